@@ -1,0 +1,1 @@
+"""Summaries, comparisons and the gate: pure functions of stored runs."""

@@ -1,0 +1,7 @@
+"""`[ingest]`: how files are read."""
+
+from generator.config.base import Section
+
+
+class IngestConfig(Section):
+    pass

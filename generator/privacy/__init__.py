@@ -1,0 +1,1 @@
+"""What must never reach the history."""

@@ -1,0 +1,71 @@
+"""Where things are: the bundled folders, and the folders of a user's project."""
+
+import codecs
+import os
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the two folders inside the package; a checkout has them beside it.
+BUNDLED = _PACKAGE.parent if (_PACKAGE.parent / "site_src").is_dir() else _PACKAGE / "bundled"
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path = Path()
+
+    @property
+    def config_file(self) -> Path:
+        return self.root / "evalpress.toml"
+
+    @property
+    def runs(self) -> Path:
+        return self.root / "runs"
+
+    @property
+    def suites(self) -> Path:
+        return self.root / "suites"
+
+    def layers(self, name: str) -> list[Path]:
+        """`templates` or `site_src`: the project's own folder first, then the bundled one."""
+        own, bundled = self.root / name, BUNDLED / name
+        return [own, bundled] if own.is_dir() and not own.samefile(bundled) else [bundled]
+
+    def cache(self, name: str) -> Path:
+        """A disposable folder that git ignores."""
+        top = self.root / ".evalpress-cache"
+        (top / name).mkdir(parents=True, exist_ok=True)
+        if not (top / ".gitignore").exists():
+            write_atomic(top / ".gitignore", b"*\n")
+        return top / name
+
+
+def decode(data: bytes) -> str:
+    """Text as editors and spreadsheets save it: UTF-8 or UTF-16 by its mark, else Windows-1252."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
+
+
+def read_text(path: Path) -> str:
+    """A file that a person wrote, with its line ends made plain."""
+    return decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_atomic(path: Path, data: bytes, *, durable: bool = False) -> None:
+    """Readers see the old file or the whole new one, even if this process is killed."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        with scratch.open("wb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)

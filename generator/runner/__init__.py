@@ -1,0 +1,1 @@
+"""Calls to a chat or a judge: the only network client."""

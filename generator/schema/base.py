@@ -1,0 +1,37 @@
+"""What all stored records share."""
+
+from datetime import UTC, datetime
+from typing import Annotated, ClassVar
+
+from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, JsonValue
+
+FORMAT_VERSION = 1
+
+Moment = Annotated[datetime, AwareDatetime, AfterValidator(lambda when: when.astimezone(UTC))]
+Share = Annotated[float, Field(ge=0, le=1)]
+Amount = Annotated[float, Field(ge=0)]
+Count = Annotated[int, Field(ge=0)]
+
+
+class Record(BaseModel):
+    """Strict about keys and numbers, so that damage is noticed. Missing is None, never zero."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Phrase(Record):
+    """A built-in message, stored as a code so that each site words it in its own language."""
+
+    code: str
+    params: dict[str, JsonValue] = Field(default_factory=dict)
+
+
+# Users' own text, or one of ours.
+Words = str | Phrase
+
+
+class Side(Record):
+    """Something learnt about a run later, kept in `runs/<suite>/<run>.<kind>.json`."""
+
+    kind: ClassVar[str]
+    format_version: int = FORMAT_VERSION

@@ -1,0 +1,75 @@
+"""Every address of the site, relative to its root. Published, so none of these ever changes."""
+
+from datetime import datetime
+
+from generator.config import Config
+from generator.schema import RunHeader, digest, slug
+
+HOME = "index.html"
+# A dot can't be in a slug, so these never meet a suite's or a case's name.
+METHOD = "method.html"
+NOT_FOUND = "404.html"
+
+
+def suite(name: str, page: str = "index.html") -> str:
+    return f"{slug(name)}/{page}"
+
+
+def runs(suite_name: str, page: int = 1) -> str:
+    return suite(suite_name, f"runs/{paged(page)}")
+
+
+def cases(suite_name: str, page: int = 1) -> str:
+    return suite(suite_name, f"cases/{paged(page)}")
+
+
+def case(suite_name: str, case_id: str, page: int = 1) -> str:
+    return suite(suite_name, f"cases/{paged(page, slug(case_id))}")
+
+
+def models(suite_name: str) -> str:
+    return suite(suite_name, "models/index.html")
+
+
+def pair(suite_name: str, first: str, second: str, page: int = 1) -> str:
+    """`first` and `second` are series, as `str(series)`."""
+    return suite(suite_name, f"models/{slug(first)}/{paged(page, slug(second))}")
+
+
+def run_file(suite_name: str, run_id: str, name: str) -> str:
+    return suite(suite_name, f"runs/{run_id}/{name}")
+
+
+def run(header: RunHeader, page: int = 1) -> str:
+    return run_file(header.suite, header.id, paged(page))
+
+
+def result(header: RunHeader, stored_id: str, config: Config) -> str:
+    groups = group_count(header.suite, header.started_at, config)
+    return run_file(header.suite, header.id, result_name(slug(stored_id), groups))
+
+
+def result_name(case_slug: str, groups: int | None) -> str:
+    """A result's own page, or its anchor on a shared one."""
+    if groups is None:
+        return f"{case_slug}.html"
+    return f"group.{int(digest(case_slug)[:8], 16) % groups}.html#r-{case_slug}"
+
+
+def group_count(suite_name: str, started_at: datetime, config: Config) -> int | None:
+    """How many pages the results of a run of that date share; None for a page each."""
+    settings = config.suites.get(suite_name)
+    periods = [day for day in settings.grouped if day <= started_at.date()] if settings else []
+    return settings.grouped[max(periods)] if settings and periods else None
+
+
+def paged(page: int, stem: str = "index") -> str:
+    return f"{stem}.html" if page == 1 else f"{stem}.{page}.html"
+
+
+def relative(target: str, here: str) -> str:
+    """The link from the page at `here` to `target`."""
+    folder, ups = here.rpartition("/")[0], 0
+    while folder and not target.startswith(folder + "/"):
+        folder, ups = folder.rpartition("/")[0], ups + 1
+    return "../" * ups + target[len(folder) + 1 if folder else 0 :]
