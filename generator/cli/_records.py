@@ -1,0 +1,76 @@
+"""The JSON of `list` and `show`. Users' scripts read these keys: add some, never rename one."""
+
+from generator.analysis.export import result_metrics, timestamp
+from generator.analysis.measures import PASS_RATE, POINTS, Measure
+from generator.analysis.summary import Summary
+from generator.analysis.timeline import Timeline
+from generator.config import Config
+from generator.phrases import say
+from generator.schema import Result, RunHeader
+from generator.site import urls
+
+
+def run_record(summary: Summary, timeline: Timeline) -> dict[str, object]:
+    run, newest = summary.run, timeline.newest(summary)
+    rate, points = summary.measures.get(PASS_RATE), summary.measures.get(POINTS)
+    return {
+        "id": run.id,
+        "suite": run.suite,
+        "model": summary.series.model,
+        "started_at": timestamp(run.started_at),
+        "cases": summary.cases,
+        "passed": summary.counts["pass"],
+        "failed": summary.counts["fail"],
+        "errors": summary.counts["error"],
+        "pass_rate": rate.value if rate else None,
+        "metrics": {key: measure.value for key, measure in summary.metrics.items()},
+        "url": urls.run(run),
+        "skipped": summary.counts["skipped"],
+        "unscored": summary.counts["unscored"],
+        "points": _points(points) if points else None,
+        "headline": summary.headline_key,
+        "intervals": {key: m.interval for key, m in summary.measures.items() if m.interval},
+        "variant": run.variant,
+        "prompt_version": run.prompt_version,
+        "commit": run.commit,
+        "branch": run.branch,
+        "set_aside": summary.set_aside,
+        "supersedes": run.supersedes,
+        "superseded_by": None if newest is summary else newest.id,
+        "latency_median_ms": summary.usage.latency_median,
+        "input_tokens": summary.usage.input_tokens,
+        "output_tokens": summary.usage.output_tokens,
+        "cost": summary.usage.cost,
+        "notices": [say(notice) for notice in run.notices],
+    }
+
+
+def result_record(result: Result, run: RunHeader, config: Config) -> dict[str, object]:
+    return {
+        "id": result.id,
+        "status": result.status,
+        "input": result.input,
+        "expected": result.expected,
+        "output": result.output,
+        "metrics": result_metrics(result),
+        "url": urls.result(run, result.id, config),
+        "name": result.name,
+        "category": result.category,
+        "tags": result.tags,
+        "score": result.score,
+        "max": result.max,
+        "checks": [
+            {"label": say(c.label), "passed": c.passed, "message": say(c.message) or None}
+            for c in result.checks
+        ],
+        "error": result.error,
+        "latency_ms": result.latency_ms,
+        "input_tokens": result.input_tokens,
+        "output_tokens": result.output_tokens,
+        "cost": result.cost,
+        "withheld": result.withheld,
+    }
+
+
+def _points(points: Measure) -> dict[str, float | None]:
+    return {"score": points.part, "max": points.whole, "rate": points.value}
