@@ -1,0 +1,1 @@
+"""The gate: a run against its baseline and the project's rules."""
