@@ -1,45 +1,128 @@
 """A user's file, parsed on demand and at most once."""
 
-import json
+import gzip
+import hashlib
+import io
+import re
+import zlib
 from functools import cached_property
+from json import JSONDecodeError
 from pathlib import Path
 from typing import Any
 
+from generator.errors import UserError
+from generator.files import limits
+from generator.files.json_text import Document, parse_documents
 from generator.resources import decode
+
+_JSON_START = re.compile(r"\s*[\[{]")
 
 
 class Source:
-    def __init__(self, path: Path) -> None:
+    """Passing a limit raises `UserError`; being of another kind than was asked for gives None."""
+
+    def __init__(self, path: Path, content: bytes | None = None) -> None:
+        """`content` stands in for the file: a download, or a member of an archive."""
         self.path = path
         self.companions: list[Source] = []
+        self._content = content
+
+    @property
+    def name(self) -> str:
+        """The file's name, as it was before gzip."""
+        return self.path.name.removesuffix(".gz")
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name).suffix.lower()
 
     @cached_property
     def data(self) -> bytes:
-        return self.path.read_bytes()
+        """The bytes, unpacked if they were gzipped."""
+        data = self._content
+        if data is None:
+            limits.check_size(self.path.stat().st_size, self.path)
+            data = self.path.read_bytes()
+        if data.startswith(b"\x1f\x8b"):
+            data = self._gunzip(data)
+        limits.check_size(len(data), self.path)
+        return data
+
+    @property
+    def is_zip(self) -> bool:
+        return self.data.startswith(b"PK\x03\x04")
 
     @cached_property
     def text(self) -> str:
-        return decode(self.data)
+        """With plain line ends."""
+        return decode(self.data).replace("\r\n", "\n").replace("\r", "\n")
 
-    @cached_property
+    @property
     def json(self) -> Any:
-        """The whole file as JSON, or None if it is something else."""
-        try:
-            return json.loads(self.text)
-        except ValueError:
-            return None
+        """The whole file as JSON, or None if it is something else. NaN and Infinity are None."""
+        return self.documents[0].value if len(self.documents) == 1 else None
 
     @cached_property
     def json_lines(self) -> list[Any] | None:
         """One value a line, or None if it is something else."""
-        try:
-            return [json.loads(line) for line in self.text.split("\n") if line.strip()]
-        except ValueError:
-            return None
+        if len(self.documents) > 1 or (self.documents and "\n" not in self.text.strip()):
+            return [document.value for document in self.documents]
+        return None
+
+    @property
+    def documents(self) -> list[Document]:
+        """The file's JSON values with their line numbers; none if it is not JSON."""
+        return self._parsed if isinstance(self._parsed, list) else []
+
+    @property
+    def json_fault(self) -> UserError | None:
+        """Why a file that starts like JSON is not JSON."""
+        return self._parsed if isinstance(self._parsed, UserError) else None
 
     def companion(self, path: Path) -> "Source | None":
-        """Open a file that belongs with this one, if it exists."""
-        if not path.is_file():
-            return None
-        self.companions.append(Source(path))
-        return self.companions[-1]
+        """Open a file that belongs with this one, if it exists. It joins the source's hash."""
+        for candidate in (path, path.with_name(f"{path.name}.gz")):
+            if known := next((c for c in self.companions if c.path == candidate), None):
+                return known
+            if candidate.is_file():
+                self.companions.append(Source(candidate))
+                return self.companions[-1]
+        return None
+
+    def fingerprint(self) -> list[str]:
+        """Hashes of this file and its companions, the same whichever line ends git checked out."""
+        own = hashlib.sha256(self.data.replace(b"\r\n", b"\n")).hexdigest()
+        return [own, *sorted({part for other in self.companions for part in other.fingerprint()})]
+
+    @cached_property
+    def _parsed(self) -> list[Document] | UserError:
+        if self.is_zip or not _JSON_START.match(self.text):
+            return []
+        try:
+            documents = parse_documents(self.text)
+        except RecursionError:
+            raise limits.too_deep(self.path) from None
+        except JSONDecodeError as error:
+            return self._json_error(error)
+        for line, value in documents:
+            limits.check_shape(value, self.path, (f"line {line}",) if len(documents) > 1 else ())
+        return documents
+
+    def _json_error(self, error: JSONDecodeError) -> UserError:
+        cut = error.pos >= len(self.text.rstrip()) or error.msg.startswith("Unterminated")
+        cause = "it ends too early" if cut else error.msg[0].lower() + error.msg[1:]
+        return UserError(
+            f"not valid JSON: {cause}",
+            file=self.path,
+            place=f"line {error.lineno}, column {error.colno}",
+            fix="The file was cut short: export it again." if cut else "Mend that line.",
+        )
+
+    def _gunzip(self, packed: bytes) -> bytes:
+        try:
+            with gzip.open(io.BytesIO(packed)) as file:
+                return file.read(limits.MOST_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise UserError(
+                f"this gzip file is damaged: {error}", file=self.path, fix="Pack it again."
+            ) from None
