@@ -22,6 +22,7 @@ class Outcome(NamedTuple):
     case_key: str
     answer_key: str | None
     checker: str | None
+    place: int = 0  # its index among the run's cases
 
     @property
     def judged(self) -> bool:
@@ -40,7 +41,9 @@ class Outcome(NamedTuple):
         return worth * (self.status == "pass"), worth
 
 
-def outcome_of(result: Result, renamed_cases: Mapping[str, str] = _NOTHING) -> Outcome:
+def outcome_of(
+    result: Result, renamed_cases: Mapping[str, str] = _NOTHING, place: int = 0
+) -> Outcome:
     judged = result.judge.scores if result.judge else _NOTHING
     answer_key = result.answer_key()
     return Outcome(
@@ -56,6 +59,7 @@ def outcome_of(result: Result, renamed_cases: Mapping[str, str] = _NOTHING) -> O
         case_key=sys.intern(result.case_key()),
         answer_key=answer_key and sys.intern(answer_key),
         checker=result.checker and sys.intern(result.checker),
+        place=place,
     )
 
 

@@ -75,10 +75,10 @@ def summarise(run: Run, config: Config) -> Summary:
     ids = {case.id for case in run.cases}
     renames = {old: new for old, new in settings.renamed_cases.items() if new not in ids}
     outcomes: dict[str, Outcome] = {}
-    for case in run.cases:
-        outcome = outcome_of(case, renames)
+    for place, case in enumerate(run.cases):
+        outcome = outcome_of(case, renames, place)
         if outcome.id in outcomes:
-            outcome = outcome_of(case)
+            outcome = outcome_of(case, place=place)
         outcomes[outcome.id] = outcome
     cases, counts = _counts(run)
     measures = _measures(run, list(outcomes.values()), counts)
@@ -130,7 +130,9 @@ def _measures(run: Run, outcomes: list[Outcome], counts: Counter[Status]) -> dic
 
 def _headline_key(run: Run, measures: dict[str, Measure], chosen: str | None) -> str | None:
     graded = [key for key in measures if run.scorers.get(key, _UNKNOWN_SCORER).direction != "none"]
-    preferred = (chosen, POINTS, PASS_RATE, run.headline, *graded)
+    # A source may report on more cases than it lists; its own total then leads.
+    reported = run.headline if run.headline in run.metrics else None
+    preferred = (chosen, reported, POINTS, PASS_RATE, run.headline, *graded)
     return next((key for key in preferred if key in measures), None)
 
 

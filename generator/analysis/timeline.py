@@ -92,7 +92,7 @@ def timelines(summaries: Iterable[Summary]) -> dict[str, Timeline]:
 
 
 def load_timelines(history: History, config: Config) -> dict[str, Timeline]:
-    return timelines(summarise(run, config) for run in history.runs())
+    return timelines(summarise(history.with_judgments(run), config) for run in history.runs())
 
 
 def current_runs(suites: dict[str, Timeline]) -> list[Summary]:

@@ -13,6 +13,7 @@ from generator.history import codec
 from generator.history.lock import locked
 from generator.resources import Project, read_text, write_atomic
 from generator.schema import Run, RunHeader, Side, slug
+from generator.schema.judging import Judgments
 from generator.schema.tombstone import Tombstone
 
 AnySide = TypeVar("AnySide", bound=Side)
@@ -29,6 +30,11 @@ class RunFile:
     @property
     def id(self) -> str:
         return self.path.stem
+
+    @property
+    def family(self) -> tuple[Path, str]:
+        """The same for a run, its revisions and the files beside them: all but the id's hash."""
+        return self.path.parent, self.path.name.partition(".")[0][:-8]
 
     def load(self, data: bytes | None = None) -> Run:
         run = codec.decode(Run, self.path.read_bytes() if data is None else data, self.path)
@@ -137,10 +143,32 @@ class History:
         path = self._path(run.suite, run.id, f"{side.kind}.json")
         write_atomic(path, codec.encode(side), durable=True)
 
-    def side_paths(self, suite: str) -> list[Path]:
-        """Every file that sits beside a run of this suite."""
-        paths = (self.folder / slug(suite)).glob("[!.]*.*")
-        return sorted(path for path in paths if path.name.partition(".")[2] != "json")
+    def with_judgments(self, run: Run) -> Run:
+        """Fill in what a judge said after the run was stored."""
+        folder, family = self.file(run).family
+        if not any(folder.glob(f"{family}*.{Judgments.kind}.json")):
+            return run
+        if later := self.read_side(run.suite, self._lineage(run), Judgments):
+            for case in run.cases:
+                case.judge = later.cases.get(case.id, case.judge)
+            run.scorers = run.scorers | later.scorers
+            run.judge_model = later.model
+        return run
+
+    def sides_by_family(self) -> dict[tuple[Path, str], list[Path]]:
+        sides: dict[tuple[Path, str], list[Path]] = {}
+        for path in sorted(self._stored("*.*")):
+            if path.name.partition(".")[2] != "json" and path.is_file():
+                sides.setdefault(RunFile(path).family, []).append(path)
+        return sides
+
+    def _lineage(self, run: Run) -> list[str]:
+        ids = [run.id]
+        while run.supersedes and run.supersedes not in ids:
+            ids.append(run.supersedes)
+            if (path := self._path(run.suite, run.supersedes, "json")).exists():
+                run = RunFile(path).load()
+        return ids
 
     def _stored(self, pattern: str) -> Iterator[Path]:
         return (path for path in self.folder.glob(f"*/{pattern}") if not path.name.startswith("."))

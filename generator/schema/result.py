@@ -113,6 +113,9 @@ class Result(Record):
     metrics: dict[str, float] = Field(default_factory=dict)
     ratios: dict[str, Ratio] = Field(default_factory=dict)
     choice: Choice | None = None
+    group: Choice | None = Field(
+        None, description="Its annotated group of duplicates, and the one its answer put it in."
+    )
     confidence: Share | None = None
     judge: Judgment | None = None
     notes: list[Words] = Field(default_factory=list, description="Caveats about this result.")
@@ -133,9 +136,14 @@ class Result(Record):
     trace_url: str | None = None
 
     withheld: list[str] = Field(default_factory=list, description="Fields left out on purpose.")
-    case_hash: str | None = Field(None, description="Stands in for a withheld case's text.")
+    case_hash: str | None = Field(
+        None, description="Stands in for a case's text that is withheld or holds the prompt."
+    )
     answer_hash: str | None = Field(None, description="Stands in for a withheld answer.")
     metadata: dict[str, JsonValue] = Field(default_factory=dict)
+    before_suite: dict[str, JsonValue] = Field(
+        default_factory=dict, description="What a suite's scoring replaced, so it can be undone."
+    )
 
     @model_validator(mode="after")
     def _join_turns(self) -> Self:

@@ -57,6 +57,9 @@ class _Facts(Record):
     )
     notices: list[Words] = Field(default_factory=list, description="Caveats about this run.")
     metadata: dict[str, JsonValue] = Field(default_factory=dict)
+    before_suite: dict[str, JsonValue] = Field(
+        default_factory=dict, description="What a suite's scoring replaced, so it can be undone."
+    )
 
 
 class Draft(_Facts):
