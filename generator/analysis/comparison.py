@@ -1,13 +1,12 @@
 """From one run to another, over the cases that both answered alike."""
 
 from dataclasses import dataclass, field
-from statistics import fmean
 from typing import Literal
 
 from generator import stats
 from generator.analysis.changes import change_of
-from generator.analysis.measures import PASS_RATE, POINTS, measure
-from generator.analysis.outcome import Outcome
+from generator.analysis.measures import PASS_RATE, POINTS, readings
+from generator.analysis.paired import Paired, paired
 from generator.analysis.summary import Summary
 from generator.phrases import phrase
 from generator.schema import Phrase
@@ -31,44 +30,78 @@ class Comparison:
     rechecked: list[str] = field(default_factory=list)
     errored: list[str] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
-    delta: float | None = None
+    was: float | None = None  # the measure in each run, over the shared cases
+    now: float | None = None
     interval: stats.Interval | None = None
     p_value: float | None = None
     test: Literal["mcnemar", "permutation"] | None = None
-    verdict: Verdict = "incomparable"
-    reason: Phrase | None = None  # why there is no test, or why it gives no verdict
+    reason: Phrase | None = None  # why there is no test
+    comparable: bool = True
+
+    @property
+    def delta(self) -> float | None:
+        return None if self.was is None or self.now is None else self.now - self.was
+
+    @property
+    def sign(self) -> int:
+        """-1 where lower is better."""
+        return -1 if self.after.scorer(self.key or "").direction == "lower" else 1
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.verdict_at(self.p_value)
+
+    def verdict_at(self, p_value: float | None) -> Verdict:
+        """By its own p, or by one that is corrected for other comparisons."""
+        if not self.comparable:
+            return "incomparable"
+        if p_value is None or p_value >= stats.ALPHA or not self.delta:
+            return "unclear"
+        return "better" if self.sign * self.delta > 0 else "worse"
 
 
 def compare(before: Summary, after: Summary, key: str | None = None) -> Comparison:
     found = Comparison(before, after, key or _common_key(before, after))
-    found.removed = [case for case in before.outcomes if case not in after.outcomes]
-    pairs = []
-    for case, now in after.outcomes.items():
-        change = change_of(before.outcomes.get(case), now)
-        if change != "same":
-            getattr(found, change).append(case)
-        if change in ("fixed", "broken", "same"):
-            pairs.append((before.outcomes[case], now))
-    _test(found, pairs)
-    found.reason = _obstacle(found)
-    if found.reason is None and found.p_value is not None and found.delta is not None:
-        sign = -1 if after.scorer(found.key or "").direction == "lower" else 1
-        significant = found.p_value < stats.ALPHA
-        found.verdict = (
-            ("better" if sign * found.delta > 0 else "worse") if significant else "unclear"
-        )
+    alike = _sort_cases(found)
+    found.reason = _unlike_measures(found)
+    if found.reason:
+        found.comparable = False
+        return found
+    tested = _measure(found, alike)
+    found.reason = _incomplete(before, after) or setup_difference(before, after)
+    if found.reason is None and found.delta is None:
+        found.reason = phrase("compare.nothing_shared")
+    if found.reason:
+        found.comparable = False
+    elif tested is None:
+        found.reason = phrase("compare.totals")
+    elif after.scorer(found.key or "").direction == "none":
+        found.reason = phrase("compare.no_direction", measure=found.key)
+    else:
+        found.test, found.p_value, found.interval = tested.test, tested.p_value, tested.interval
     return found
 
 
-def case_value(outcome: Outcome, key: str) -> float | None:
-    """What one case brings to a measure."""
-    if key == PASS_RATE and outcome.judged:
-        return float(outcome.status == "pass")
-    if key == POINTS and outcome.points:
-        return outcome.points[0]
-    if key in outcome.ratios and outcome.ratios[key][1]:
-        return outcome.ratios[key][0] / outcome.ratios[key][1]
-    return outcome.metrics.get(key)
+def setup_difference(first: Summary, second: Summary) -> Phrase | None:
+    """Why two models can't be set against each other. Within a series, a change is the subject."""
+    if first.series == second.series:
+        return None
+    one, other = first.run, second.run
+    if one.dataset_version != other.dataset_version:
+        return phrase("compare.datasets")
+    if one.prompt_version != other.prompt_version and first.series.model != second.series.model:
+        return phrase("compare.prompts")
+    if changed := [name for name in one.scorers if _rescored(first, second, name)]:
+        return phrase("compare.scorers", scorers=sorted(changed)[:3])
+    if one.judge_model and other.judge_model and one.judge_model != other.judge_model:
+        return phrase("compare.judges")
+    return None
+
+
+def _rescored(first: Summary, second: Summary, name: str) -> bool:
+    if name not in first.run.scorers or name not in second.run.scorers:
+        return False
+    return first.scorer(name).signature != second.scorer(name).signature
 
 
 def _common_key(before: Summary, after: Summary) -> str | None:
@@ -78,36 +111,54 @@ def _common_key(before: Summary, after: Summary) -> str | None:
     return next((key for key in keys if before.measure(key) and after.measure(key)), None)
 
 
-def _test(found: Comparison, pairs: list[tuple[Outcome, Outcome]]) -> None:
-    if (key := found.key) is None:
-        return
-    moves = {
-        b.id: now - was
-        for a, b in pairs
-        if (was := case_value(a, key)) is not None and (now := case_value(b, key)) is not None
-    }
-    first = measure(key, [a for a, _ in pairs if a.id in moves])
-    second = measure(key, [b for _, b in pairs if b.id in moves])
-    if first is None or second is None:
-        return
-    found.shared, found.delta = len(moves), second.value - first.value
-    sign = -1 if found.after.scorer(key).direction == "lower" else 1
-    by_size = sorted(moves, key=lambda case: -abs(moves[case]))
-    found.improved = [case for case in by_size if sign * moves[case] > 0]
-    found.worsened = [case for case in by_size if sign * moves[case] < 0]
-    if key == PASS_RATE:
-        flips = len(found.broken), len(found.fixed)
-        found.test, found.p_value = "mcnemar", stats.mcnemar_exact(*flips)
-        found.interval = stats.bonett_price(*flips, found.shared)
-    else:
-        worth = fmean(b.points[1] for _, b in pairs if b.points) if key == POINTS else 1
-        found.test, found.p_value = "permutation", stats.sign_flip(list(moves.values()))
-        found.interval = stats.t_interval([move / worth for move in moves.values()])
+def _sort_cases(found: Comparison) -> list[str]:
+    """Fills in the lists of what changed, and returns the cases that compare like with like."""
+    before, after = found.before.outcomes, found.after.outcomes
+    if not before or not after:  # a source that gives only totals adds and removes nothing
+        return []
+    found.removed = [case for case in before if case not in after]
+    alike = []
+    for case, now in after.items():
+        change = change_of(before.get(case), now)
+        if change != "same":
+            getattr(found, change).append(case)
+        if change in ("same", "fixed", "broken"):
+            alike.append(case)
+    return alike
 
 
-def _obstacle(found: Comparison) -> Phrase | None:
-    if found.before.run.suite != found.after.run.suite:
+def _unlike_measures(found: Comparison) -> Phrase | None:
+    """Why not even a delta would mean anything."""
+    before, after, key = found.before, found.after, found.key
+    if before.run.suite != after.run.suite:
         return phrase("compare.suites")
-    if {found.before.set_aside, found.after.set_aside} & {"partial", "incomplete"}:
-        return phrase("compare.incomplete")
-    return None if found.shared else phrase("compare.nothing_shared")
+    if key is None or not before.measure(key) or not after.measure(key):
+        return _incomplete(before, after) or phrase("compare.no_measure")
+    if _rescored(before, after, key):
+        return phrase("compare.scorers", scorers=[key])
+    return None
+
+
+def _incomplete(*runs: Summary) -> Phrase | None:
+    broken_off = any(run.set_aside in ("partial", "incomplete") for run in runs)
+    return phrase("compare.incomplete") if broken_off else None
+
+
+def _measure(found: Comparison, alike: list[str]) -> Paired | None:
+    key, runs = found.key or "", (found.before, found.after)
+    first, second = (readings(key, run.outcomes.values()) for run in runs)
+    if not first.by_case or not second.by_case:
+        found.was, found.now = (total.value if (total := r.measure(key)) else None for r in runs)
+        return None
+    if first.kind != second.kind:
+        return None
+    cases = [case for case in alike if case in first.by_case and case in second.by_case]
+    was, now = ([side.by_case[case] for case in cases] for side in (first, second))
+    if tested := paired(key, first.kind, was, now, found.after.scorer(key).scale):
+        found.shared, found.was, found.now = len(cases), tested.first, tested.second
+        sign = found.sign
+        gains = {case: sign * move for case, move in zip(cases, tested.moves, strict=True) if move}
+        by_size = sorted(gains, key=lambda case: -abs(gains[case]))
+        found.improved = [case for case in by_size if gains[case] > 0]
+        found.worsened = [case for case in by_size if gains[case] < 0]
+    return tested

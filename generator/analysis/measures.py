@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 from generator import stats
 from generator.analysis.outcome import Outcome
@@ -25,22 +25,39 @@ class Measure:
     whole: float | None = None
 
 
+class Readings(NamedTuple):
+    """What each case brings to a measure: (part, whole), (expected, predicted) or a number."""
+
+    kind: Literal["ratio", "choice", "number"]
+    by_case: dict[str, Any]
+
+
+def readings(key: str, outcomes: Collection[Outcome]) -> Readings:
+    if key == PASS_RATE and any(o.judged for o in outcomes):
+        counted = (o for o in outcomes if o.status in ("pass", "fail", "error"))
+        return Readings("ratio", {o.id: (float(o.status == "pass"), 1.0) for o in counted})
+    if key == POINTS and any(o.status != "error" and o.points for o in outcomes):
+        return Readings("ratio", {o.id: points for o in outcomes if (points := o.points)})
+    if key in MACRO and (choices := {o.id: o.choice for o in outcomes if o.choice}):
+        return Readings("choice", choices)
+    if ratios := {o.id: o.ratios[key] for o in outcomes if key in o.ratios}:
+        return Readings("ratio", ratios)
+    return Readings("number", {o.id: o.metrics[key] for o in outcomes if key in o.metrics})
+
+
 def measure(
     key: str, outcomes: Collection[Outcome], scorer: Scorer | None = None
 ) -> Measure | None:
     """`pass_rate`, `points` or a metric over these cases; None if it was not measured."""
-    if key == PASS_RATE and any(o.judged for o in outcomes):
-        counted = (o for o in outcomes if o.judged or o.status == "error")
-        return _share(key, [(float(o.status == "pass"), 1.0) for o in counted])
-    if key == POINTS and any(o.status != "error" and o.points for o in outcomes):
-        return _share(key, [points for o in outcomes if (points := o.points)])
-    if key in MACRO and (choices := [o.choice for o in outcomes if o.choice]):
-        return Measure(key, "total", stats.macro_scores(choices)[MACRO.index(key)], len(choices))
-    if ratios := [o.ratios[key] for o in outcomes if key in o.ratios]:
-        return _share(key, ratios)
-    if values := [o.metrics[key] for o in outcomes if key in o.metrics]:
-        return Measure(key, "mean", fmean(values), len(values), _mean_interval(values, scorer))
-    return None
+    kind, by_case = readings(key, outcomes)
+    if not (values := list(by_case.values())):
+        return None
+    if kind == "choice":
+        return Measure(key, "total", stats.macro_scores(values)[MACRO.index(key)], len(values))
+    if kind == "ratio":
+        return _share(key, values)
+    interval = _mean_interval(values, scorer.scale if scorer else None)
+    return Measure(key, "mean", fmean(values), len(values), interval)
 
 
 def metric_keys(outcomes: Iterable[Outcome]) -> list[str]:
@@ -52,19 +69,21 @@ def metric_keys(outcomes: Iterable[Outcome]) -> list[str]:
     return list(keys)
 
 
-def _share(key: str, pairs: list[tuple[float, float]]) -> Measure | None:
+def _share(key: str, pairs: stats.Ratios) -> Measure | None:
     parts, wholes = zip(*pairs, strict=True)
-    if not sum(wholes):
-        return None
-    interval = stats.share_interval(parts, wholes)
     part, whole = sum(parts), sum(wholes)
+    if not whole:
+        return None
+    # Penalties and bonuses can take points outside what Wilson's interval allows.
+    interval = stats.share_interval(parts, wholes) if 0 <= part <= whole else None
     return Measure(key, "share", part / whole, len(pairs), interval, part, whole)
 
 
-def _mean_interval(values: list[float], scorer: Scorer | None) -> stats.Interval | None:
-    if set(values) <= {0, 1} and (scorer is None or scorer.scale in (None, (0, 1))):
+def _mean_interval(values: list[float], scale: stats.Interval | None) -> stats.Interval | None:
+    distinct = set(values)
+    if distinct <= {0, 1} and scale in (None, (0, 1)):
         return stats.wilson(sum(values), len(values))
-    interval = stats.t_interval(values)
-    if interval and scorer and scorer.scale:
-        return max(interval[0], scorer.scale[0]), min(interval[1], scorer.scale[1])
-    return interval
+    if scale is None and len(distinct) > 1 and min(distinct) >= 0:
+        scale = (0, 1 if max(distinct) <= 1 else float("inf"))
+    interval = stats.t_interval(values, scale)
+    return interval if interval and interval[1] < float("inf") else None

@@ -1,5 +1,6 @@
 """What every kind of chart is laid out as: two axes, and shapes in their coordinates."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -41,7 +42,7 @@ class Axis(NamedTuple):
 
 class Band(NamedTuple):
     colour: str
-    spans: list[tuple[float, float, float]]  # x, low, high
+    spans: Sequence[tuple[float, float, float]]  # x, low, high
 
 
 class Stroke(NamedTuple):
