@@ -1,7 +1,9 @@
 """Runs and results as flat rows, and rows as files for notebooks and spreadsheets."""
 
+import codecs
 import csv
 import io
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TypeVar
@@ -105,6 +107,21 @@ def csv_bytes(rows: Sequence[Mapping[str, object]]) -> bytes:
         writer.writerow(map(inert, columns))
     writer.writerows([inert(row.get(name)) for name in columns] for row in rows)
     return text.getvalue().encode("utf-8-sig", "replace")
+
+
+def table_bytes(rows: Sequence[Row], *, as_lines: bool, for_excel: bool) -> bytes:
+    """Rows of many runs as one table, in which every row has every column."""
+    import pandas as pd
+
+    # Left to infer types, pandas would turn a count into 310.0 wherever one is missing.
+    frame = pd.DataFrame(rows, dtype=object)
+    aligned = frame.where(frame.notna(), None).to_dict("records")
+    table = [{str(name): cell for name, cell in row.items()} for row in aligned]
+    if as_lines:
+        # `to_json` would round to 15 digits. Some readers end a line at these three signs.
+        lines = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in table)
+        return lines.translate({c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)}).encode()
+    return csv_bytes(table) if for_excel else csv_bytes(table).removeprefix(codecs.BOM_UTF8)
 
 
 def _identity(run: RunHeader) -> Row:

@@ -1,0 +1,51 @@
+"""Masking one text."""
+
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache, partial
+
+from generator.config.privacy import PrivacyConfig
+from generator.privacy.personal import PERSONAL
+from generator.privacy.rules import MASK, SECRETS, Rule
+
+_compiled = cache(re.compile)
+
+
+class TextMasker:
+    def __init__(self, settings: PrivacyConfig) -> None:
+        self._allowed = frozenset(settings.allow)
+        self._rules = [
+            *(Rule("configured pattern", pattern) for pattern in settings.patterns),
+            *SECRETS,
+            *(rule for name, rule in PERSONAL.items() if name in settings.mask),
+        ]
+        # Keys, labels and system prompts repeat in every case.
+        self._by_shape = lru_cache(maxsize=2048)(self._apply_rules)
+
+    def mask(self, text: str, known: Iterable[str] = ()) -> tuple[str, list[str]]:
+        """The text without its secrets, and the kind of each. `known` are exact values to mask."""
+        kinds: list[str] = []
+        for value in known:
+            if value in text and value not in self._allowed:
+                kinds += ["copy of a private value"] * text.count(value)
+                text = text.replace(value, MASK)
+        text, found = self._by_shape(text)
+        return text, kinds + found
+
+    def _apply_rules(self, text: str) -> tuple[str, list[str]]:
+        kinds: list[str] = []
+        lowered = text.lower()
+        for rule in self._rules:
+            for hint in rule.hints:
+                if hint in lowered:
+                    text = _compiled(rule.pattern).sub(partial(self._replace, rule, kinds), text)
+                    break
+        return text, kinds
+
+    def _replace(self, rule: Rule, kinds: list[str], match: re.Match[str]) -> str:
+        group = "secret" if match.groupdict().get("secret") else 0
+        secret, (start, end) = match[group], match.span(group)
+        if not secret or secret in MASK or secret in self._allowed or not rule.accepts(match):
+            return match[0]
+        kinds.append(rule.kind)
+        return match.string[match.start() : start] + rule.mask + match.string[end : match.end()]
