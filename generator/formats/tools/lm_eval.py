@@ -1,0 +1,143 @@
+"""lm-evaluation-harness: `results_<time>.json` and its `samples_<task>_<time>.jsonl`."""
+
+import re
+from pathlib import Path
+
+from generator.files.source import Source
+from generator.formats.base import Format, Reading
+from generator.formats.cases import check_totals
+from generator.formats.tools._node import Node, document, lines, sound
+from generator.formats.tools._runs import keep_reported, lead_with, mean, metric_names, success_rate
+from generator.formats.tools.lm_eval_samples import metric_name, results_of
+from generator.schema import Draft, Origin, Scorer, Totals, digest
+
+_TIME = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?"
+_RESULTS = re.compile(rf"results_({_TIME})\.json")
+_SAMPLES = re.compile(rf"samples_(.+)_({_TIME})\.jsonl?(?:\.gz)?")
+_MODEL_ARGUMENTS = ("peft", "delta", "pretrained", "model", "engine", "path")
+_MOST_TASKS_IN_NAME = 3
+
+
+def _is_results(source: Source) -> bool:
+    top = document(source)
+    return top["results"].has() and top["versions"].has() and bool(top["config"] or top["configs"])
+
+
+def _is_samples(source: Source) -> bool:
+    return lines(source)[0].has("doc_id", "doc", "target", "filtered_resps")
+
+
+def read(source: Source, reading: Reading) -> list[Draft]:
+    if _is_results(source):
+        named = _RESULTS.fullmatch(source.name)
+        return [_draft(document(source), _samples(source, named[1]) if named else {})]
+    if not (named := _SAMPLES.fullmatch(source.name)):
+        return [_draft(Node(), {"": lines(source)})]
+    results = sound(source.companion(source.path.with_name(f"results_{named[2]}.json")))
+    samples = _samples(source, named[2]) if results else {named[1]: lines(source)}
+    draft = _draft(document(results), samples)
+    day, _, time = named[2].partition("T")
+    draft.started_at = draft.started_at or Node(f"{day}T{time.replace('-', ':')}").moment
+    return [draft]
+
+
+def _samples(source: Source, time: str) -> dict[str, Node]:
+    """By task. A run's files share the time in their names."""
+
+    def rows(path: Path) -> Node:
+        return lines(source if path == source.path else sound(source.companion(path)))
+
+    named = ((path, _SAMPLES.fullmatch(path.name)) for path in source.path.parent.iterdir())
+    return {name[1]: rows(path) for path, name in sorted(named) if name and name[2] == time}
+
+
+def _draft(top: Node, samples: dict[str, Node]) -> Draft:
+    tasks = top["results"].fields
+    children = {child for group in top["group_subtasks"].fields.values() for child in group.texts}
+    roots = [task for task in tasks if task not in children] or list(samples)
+    alone = len(tasks or samples) == 1
+    draft = Draft(
+        suite=_suite(roots),
+        model=_model(top),
+        provider=(top["model_source"] or top["config"]["model"]).name,
+        started_at=top["date"].moment,
+        origin=Origin(format="lm-eval", tool_version=top["lm_eval_version"].name),
+        cases=[
+            result
+            for task, rows in samples.items()
+            for result in results_of(rows, None if alone else task, list(_scores(top, task)))
+        ],
+        metadata=top["config"].pick("limit") | top.pick("n-shot"),
+    )
+    for name in metric_names(draft.cases):
+        draft.scorers[name] = _scorer(top, next(iter(samples)), name)
+    if draft.cases and top["n-samples"]:
+        counts = (task["effective"].count or 0 for task in top["n-samples"].fields.values())
+        check_totals(draft, Totals(cases=sum(counts)))
+    _add_scores(draft, top, roots)
+    return draft
+
+
+def _suite(roots: list[str]) -> str | None:
+    names = sorted(roots)
+    if len(names) > _MOST_TASKS_IN_NAME:
+        return f"{names[0]}+{len(names) - 1}-{digest(names)[:6]}"
+    return "+".join(names) or None
+
+
+def _model(top: Node) -> str | None:
+    """`config.model` is only the backend, such as `hf` or `vllm`."""
+    given = top["config"]["model_args"]
+    if not given.has():
+        pairs = (part.partition("=") for part in (given.text or "").split(","))
+        given = Node({key.strip(): value for key, _, value in pairs})
+    candidates = [top["model_name"], *(given[key] for key in _MODEL_ARGUMENTS)]
+    return next((one.name for one in (*candidates, top["config"]["model"]) if one.name), None)
+
+
+def _scores(top: Node, task: str) -> dict[str, float]:
+    """Keys are `metric,filter`; releases before 0.4 have no filters."""
+    found = top["results"][task].numbers
+    filtered = {key: value for key, value in found.items() if "," in key} or found
+    return {
+        metric_name(*key.split(",", 1)): value
+        for key, value in filtered.items()
+        if "_stderr" not in key and key != "alias"
+    }
+
+
+def _scorer(top: Node, task: str, name: str) -> Scorer:
+    metric = name.partition(",")[0]
+    higher = top["higher_is_better"][task][metric].flag
+    if higher is None:
+        higher = not metric.endswith(("perplexity", "ppl", "bits_per_byte"))
+    return Scorer(signature=f"lm-eval|{name}", direction="higher" if higher else "lower")
+
+
+def _add_scores(draft: Draft, top: Node, roots: list[str]) -> None:
+    """A single task or group leads with its first score; tasks side by side have no total."""
+    tasks = list(top["results"].fields)
+    leader = roots[0] if len(roots) == 1 and _scores(top, roots[0]) else None
+    for task in sorted(tasks, key=lambda task: task not in roots):
+        for metric, value in _scores(top, task).items():
+            name = metric if task == leader else f"{task}/{metric}"
+            draft.scorers[name] = _scorer(top, task, metric)
+            if task == leader:
+                keep_reported(draft, name, value)
+            else:
+                draft.metrics[name] = value
+    if not (name := next(iter(draft.metrics), "")):
+        return
+    if leader:
+        graded = mean(c.metrics.get(name, c.metrics.get(f"{name}/cases")) for c in draft.cases)
+        lead_with(draft, name, success_rate(draft.cases) if graded is None else graded)
+    elif draft.notices or not draft.cases:
+        draft.headline = name
+
+
+FORMAT = Format(
+    "lm-eval",
+    detect=lambda source: _is_results(source) or _is_samples(source),
+    read=read,
+    is_companion=_is_samples,
+)

@@ -1,0 +1,90 @@
+"""The documents of one lm-evaluation-harness task, as results."""
+
+from generator.errors import UserError
+from generator.formats.tools import _chat
+from generator.formats.tools._node import Node
+from generator.formats.tools._runs import grouped, verdict
+from generator.schema import Check, Result
+
+_VERDICTS = {"acc", "acc_norm", "exact_match", "em", "math_verify", "pass@1", "pass_at_1"}
+_NOT_METRICS = {"doc_id", "target", "doc", "filter", "doc_hash", "prompt_hash", "target_hash"}
+_QUESTIONS = ("question", "problem", "query", "prompt", "input", "goal", "pergunta")
+_CONTEXTS = ("passage", "context", "support")
+
+
+def metric_name(metric: str, filter_name: str | None = None) -> str:
+    return metric if filter_name in (None, "none") else f"{metric},{filter_name}"
+
+
+def results_of(rows: Node, task: str | None, reported: list[str]) -> list[Result]:
+    """A document has one row for each filter. `task` is given where ids restart in each task."""
+    documents = grouped(rows.rows("sample"), lambda row: row["doc_id"].name)
+    if None in documents:
+        raise UserError("a sample has no doc_id")
+    return [
+        _result(f"{task}/{doc_id}" if task else f"{doc_id}", task, filters, reported)
+        for doc_id, filters in documents.items()
+    ]
+
+
+def _result(case_id: str, task: str | None, rows: list[Node], reported: list[str]) -> Result:
+    result = Result(id=case_id, category=task)
+    scores: dict[str, tuple[float, Node]] = {}
+    for row in rows:
+        for metric in row["metrics"].texts or [k for k in row.fields if k not in _NOT_METRICS]:
+            if (value := row[metric].number) is not None:
+                scores[metric_name(metric, row["filter"].name)] = value, row
+    names = [*(name for name in reported if name in scores), *scores]
+    result.metrics = {name: scores[name][0] for name in names}
+    _add_texts(result, rows[0], by_length=bool(names) and names[0] == "acc_norm")
+    if names and _is_verdict(names[0], result.metrics[names[0]]):
+        value, row = scores[names[0]]
+        extracted = row["filtered_resps"][0].value
+        message = extracted if isinstance(extracted, str) and extracted != result.output else None
+        result.status = verdict(value == 1)
+        result.checks = [Check(label=names[0], passed=value == 1, message=message)]
+    return result
+
+
+def _is_verdict(name: str, value: float) -> bool:
+    metric = name.partition(",")[0]
+    return value in (0, 1) and (metric in _VERDICTS or metric.endswith("_acc"))
+
+
+def _add_texts(result: Result, row: Node, *, by_length: bool) -> None:
+    doc, arguments = row["doc"], row["arguments"]
+    requests = [
+        [*one.fields.values()] or [*one] for one in [*arguments.fields.values(), *arguments]
+    ]
+    prompt = requests[0][0] if requests and requests[0] else Node()
+    # The prompt holds examples and a model's chat template, so the document's question is better.
+    asked = next((doc[key].text for key in _QUESTIONS if isinstance(doc[key].value, str)), None)
+    asked = asked or _chat.question(prompt if prompt[0].has() else prompt[0] or prompt)[1]
+    result.context = [text for key in _CONTEXTS for text in doc[key].texts]
+    result.expected = "\n".join(row["target"].texts) or None
+    responses = [one[0] if one.is_list else one for one in row["resps"]]
+    options = (doc["options"] or doc["choices"]["text"] or doc["choices"]).texts
+    if responses and responses[0].is_list:  # log-likelihoods of continuations
+        options = options or _continuations(requests)
+        _add_likeliest(result, _continuations(requests), responses, by_length=by_length)
+    elif responses:
+        result.output = responses[0].text
+    listed = "\n".join(f"- {option}" for option in options) if len(options) > 1 else None
+    result.input = "\n\n".join(filter(None, [asked, listed])) or None
+
+
+def _continuations(requests: list[list[Node]]) -> list[str]:
+    return [(request[1].text or "").strip() for request in requests if len(request) > 1]
+
+
+def _add_likeliest(
+    result: Result, options: list[str], responses: list[Node], *, by_length: bool
+) -> None:
+    """The model writes nothing: its answer is the option that it found likeliest."""
+    likelihoods = [number for one in responses if (number := one[0].number) is not None]
+    if len(set(options)) < 2 or len(options) != len(likelihoods):
+        return
+    weights = [max(len(option), 1) if by_length else 1 for option in options]
+    result.output = options[max(range(len(options)), key=lambda n: likelihoods[n] / weights[n])]
+    by_index = {str(n): option for n, option in enumerate(options)}
+    result.expected = by_index.get(result.expected or "", result.expected)

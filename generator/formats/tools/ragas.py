@@ -1,0 +1,118 @@
+"""Ragas: the table of `evaluate(...).to_pandas()`, saved as CSV, XLSX, JSON or JSON Lines."""
+
+import ast
+import re
+import warnings
+from contextlib import suppress
+
+from generator.errors import UserError
+from generator.files.source import Source
+from generator.files.tables import read_table
+from generator.files.values import is_missing
+from generator.formats.base import Format, Reading
+from generator.formats.cases import NO_ID, finish_cases
+from generator.formats.tools import _chat
+from generator.formats.tools._node import Node, lines
+from generator.formats.tools._runs import metric_names, scale_of
+from generator.schema import Draft, Result, Scorer
+
+# Each field's name today, then before 0.2.
+_INPUT, _OUTPUT = ("user_input", "question"), ("response", "answer")
+_EXPECTED = ("reference", "ground_truth", "ground_truths")
+_CONTEXT = ("retrieved_contexts", "contexts")
+_OTHER = re.compile(
+    r"Unnamed: \d+|index|(reference|retrieved)_\w+|multi_responses|rubrics"
+    r"|persona_name|query_style|query_length|synthesizer_name"
+)
+_METRIC = re.compile(
+    r"faithful|relevan|context_(precision|recall|entity|utilization)|answer_(correct|similar|accur)"
+    r"|semantic_similarity|factual_correctness|noise_sensitivity|^nv_|groundedness|rubrics_?score"
+    r"|specific_rubrics|topic_adherence|(tool_call|goal)_accuracy|(bleu|rouge|chrf|summary)_score"
+)
+_LOWER_IS_BETTER = ("noise_sensitivity", "harmfulness", "maliciousness")
+_QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
+
+
+def _rows(source: Source) -> list[Node]:
+    if source.documents:
+        return list(lines(source))
+    return [Node(row.cells) for row in read_table(source).rows]
+
+
+def _metric_columns(row: Node) -> list[str]:
+    texts = (*_INPUT, *_OUTPUT, *_EXPECTED, *_CONTEXT)
+    return [name for name in row.fields if name not in texts and not _OTHER.fullmatch(name)]
+
+
+def detect(source: Source) -> bool:
+    """A table with columns of its own (an id, a model, a verdict) is read as a home-made one."""
+    if not (source.is_zip or "user_input" in source.text or "contexts" in source.text):
+        return False
+    try:
+        rows = _rows(source)
+    except UserError:
+        return False
+    if not rows or not (rows[0].has("user_input") or rows[0].has("question", "contexts")):
+        return False
+    columns = _metric_columns(rows[0])
+    others = [name for name in columns if not _METRIC.search(name)]
+    cells = (row[name] for row in rows for name in others if not is_missing(row[name].value))
+    own = {"id", "passed", "ok", "success", "score", "cost"} & {name.lower() for name in others}
+    return len(others) < len(columns) and not own and all(c.share is not None for c in cells)
+
+
+def read(source: Source, reading: Reading) -> list[Draft]:
+    rows = Node([row.value for row in _rows(source)]).rows("row")
+    cases = finish_cases(_result(row) for row in rows)
+    scorers = {
+        name: Scorer(
+            signature=f"ragas|{name}",
+            direction="lower" if name.startswith(_LOWER_IS_BETTER) else "higher",
+            scale=scale_of(name, cases),
+        )
+        for name in metric_names(cases)
+    }
+    headline = next(
+        (name for name in _metric_columns(Node(rows and rows[0].value)) if name in scorers), None
+    )
+    return [Draft(suite="ragas", cases=cases, scorers=scorers, headline=headline)]
+
+
+def _first(row: Node, names: tuple[str, ...]) -> Node:
+    return next((row[name] for name in names if row[name]), Node())
+
+
+def _result(row: Node) -> Result:
+    expected = _listed(row["ground_truths"]) if row["ground_truths"] else _first(row, _EXPECTED)
+    result = Result(
+        id=NO_ID,
+        input=_first(row, _INPUT).text,
+        output=_first(row, _OUTPUT).text,
+        expected="\n".join(expected.texts) or None,
+        context=_listed(_first(row, _CONTEXT)).texts,
+        metrics=Node(row.pick(*_metric_columns(row))).numbers,
+    )
+    if (chat := _listed(row["user_input"]))[0].has("content"):
+        result.messages, result.input, answer = _chat.exchange(_chat.messages(chat))
+        result.output = result.output or answer
+    return result
+
+
+def _listed(cell: Node) -> Node:
+    """pandas writes a list as Python prints it, and an array without the commas."""
+    text = cell.value
+    if not isinstance(text, str) or not text.startswith("["):
+        return cell
+    with (
+        suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError),
+        warnings.catch_warnings(),
+    ):
+        warnings.simplefilter("ignore")  # about unknown escapes
+        if not _QUOTED.sub("", text).strip("[], \n"):
+            return Node([ast.literal_eval(quoted) for quoted in _QUOTED.findall(text)])
+        if text.startswith("[{"):
+            return Node(ast.literal_eval(text))
+    return cell
+
+
+FORMAT = Format("ragas", detect, read)
