@@ -40,6 +40,13 @@ class Outcome(NamedTuple):
         worth = 1.0 if self.max is None else self.max
         return worth * (self.status == "pass"), worth
 
+    def metric(self, key: str) -> float | None:
+        """A metric or a rate of this one case."""
+        if key in self.ratios:
+            part, whole = self.ratios[key]
+            return part / whole if whole else None
+        return self.metrics.get(key)
+
 
 def outcome_of(
     result: Result, renamed_cases: Mapping[str, str] = _NOTHING, place: int = 0

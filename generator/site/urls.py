@@ -1,14 +1,17 @@
 """Every address of the site, relative to its root. Published, so none of these ever changes."""
 
 from datetime import datetime
+from urllib.parse import urlsplit
 
 from generator.config import Config
 from generator.schema import RunHeader, digest, slug
 
 HOME = "index.html"
-# A dot can't be in a slug, so these never meet a suite's or a case's name.
 METHOD = "method.html"
 NOT_FOUND = "404.html"
+SCORES = "scores.json"
+FEED = "feed.xml"  # at the root, and in each suite
+BADGE = "badge.svg"  # in each suite
 
 
 def suite(name: str, page: str = "index.html") -> str:
@@ -27,6 +30,10 @@ def case(suite_name: str, case_id: str, page: int = 1) -> str:
     return suite(suite_name, f"cases/{paged(page, slug(case_id))}")
 
 
+def latest(suite_name: str, case_slug: str = "index") -> str:
+    return suite(suite_name, f"latest/{case_slug}.html")
+
+
 def models(suite_name: str) -> str:
     return suite(suite_name, "models/index.html")
 
@@ -34,6 +41,11 @@ def models(suite_name: str) -> str:
 def pair(suite_name: str, first: str, second: str, page: int = 1) -> str:
     """`first` and `second` are series, as `str(series)`."""
     return suite(suite_name, f"models/{slug(first)}/{paged(page, slug(second))}")
+
+
+def compare(suite_name: str, first_id: str | None = None, second_id: str | None = None) -> str:
+    """The page where a reader picks two runs, with those two picked."""
+    return suite(suite_name, "compare.html") + (f"?a={first_id}&b={second_id}" if first_id else "")
 
 
 def run_file(suite_name: str, run_id: str, name: str) -> str:
@@ -64,7 +76,18 @@ def group_count(suite_name: str, started_at: datetime, config: Config) -> int | 
 
 
 def paged(page: int, stem: str = "index") -> str:
+    """A slug has no dot, so a later page never meets the name of a case."""
     return f"{stem}.html" if page == 1 else f"{stem}.{page}.html"
+
+
+def absolute(base_url: str | None, target: str) -> str:
+    """The full address, or the one from the site's root if no base URL is configured."""
+    return f"{base_url.rstrip('/')}/{target}" if base_url else target
+
+
+def root_path(base_url: str | None) -> str:
+    """Where the site's root is on its host, such as `/evals/`."""
+    return urlsplit(base_url or "").path.rstrip("/") + "/"
 
 
 def relative(target: str, here: str) -> str:

@@ -1,0 +1,96 @@
+"""The history, digested once into the cache: summaries in memory, and texts read as needed."""
+
+import hashlib
+import pickle
+from array import array
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+
+from generator.analysis.outcome import Outcome
+from generator.analysis.summary import Summary, summarise
+from generator.config import Config
+from generator.history import History, RunFile
+from generator.resources import write_atomic
+from generator.schema import Result, Run
+from generator.site.workers import in_parallel
+
+
+@dataclass(frozen=True)
+class _Entry:
+    summary: Summary
+    offsets: "array[int]"  # where each result starts in the file of texts, and where the last ends
+
+
+class Archive:
+    def __init__(self, history: History, config: Config, fingerprint: str) -> None:
+        self._folder = history.project.cache("runs")
+        self._history, self._config = history, config
+        files = history.files()
+        stamps = dict(zip(files, self._stamp(files, fingerprint), strict=True))
+        entries = {file: self._load(stamp) for file, stamp in stamps.items()}
+        missing = [file for file, entry in entries.items() if entry is None]
+        tasks = [(history, config, file, self._folder / stamps[file]) for file in missing]
+        for file, _ in zip(missing, in_parallel(_digest, tasks), strict=True):
+            entries[file] = pickle.loads((self._folder / f"{stamps[file]}.pickle").read_bytes())
+        self._entries = {e.summary: (stamps[file], e.offsets) for file, e in entries.items() if e}
+        self._discard_all_but(set(stamps.values()))
+
+    @property
+    def summaries(self) -> list[Summary]:
+        return list(self._entries)
+
+    def stamp(self, summary: Summary) -> str:
+        """Changes when the run's file or any file beside it does."""
+        return self._entries[summary][0]
+
+    def result(self, summary: Summary, outcome: Outcome) -> Result:
+        return next(self.results(summary, outcome.place, outcome.place + 1))
+
+    def results(
+        self, summary: Summary, start: int = 0, stop: int | None = None
+    ) -> Iterator[Result]:
+        """A stretch of the run's cases, in their stored order."""
+        stamp, offsets = self._entries[summary]
+        places = range(len(offsets) - 1)[start:stop]
+        with open(f"{self._folder}/{stamp}.texts", "rb") as texts:
+            texts.seek(offsets[places.start])
+            for place in places:
+                yield Result.model_validate_json(texts.read(offsets[place + 1] - offsets[place]))
+
+    def run(self, summary: Summary) -> Run:
+        return Run.model_construct(**dict(summary.run), cases=list(self.results(summary)))
+
+    def _stamp(self, files: list[RunFile], fingerprint: str) -> Iterator[str]:
+        sides = self._history.sides_by_family()
+        for file in files:
+            hasher = hashlib.sha256(f"{fingerprint}/{file.path.parent.name}".encode())
+            for path in (file.path, *sides.get(file.family, ())):
+                with path.open("rb") as stream:
+                    hasher.update(
+                        path.name.encode() + hashlib.file_digest(stream, "sha256").digest()
+                    )
+            yield hasher.hexdigest()[:24]
+
+    def _load(self, stamp: str) -> _Entry | None:
+        try:
+            entry: _Entry = pickle.loads((self._folder / f"{stamp}.pickle").read_bytes())
+            whole = (self._folder / f"{stamp}.texts").stat().st_size == entry.offsets[-1]
+        except Exception:  # the cache is disposable, whatever is wrong with it
+            return None
+        return entry if whole else None
+
+    def _discard_all_but(self, stamps: set[str]) -> None:
+        for path in self._folder.iterdir():
+            if path.stem not in stamps:
+                path.unlink(missing_ok=True)
+
+
+def _digest(task: tuple[History, Config, RunFile, Path]) -> None:
+    history, config, file, stem = task
+    run = history.with_judgments(file.load())
+    texts = [case.model_dump_json(exclude_defaults=True).encode() for case in run.cases]
+    entry = _Entry(summarise(run, config), array("Q", accumulate(map(len, texts), initial=0)))
+    write_atomic(stem.with_suffix(".texts"), b"".join(texts))
+    write_atomic(stem.with_suffix(".pickle"), pickle.dumps(entry))

@@ -1,0 +1,125 @@
+"""The build: gather, make what changed, check the links, and only then publish."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+
+from generator.errors import UserError
+from generator.history.lock import locked
+from generator.resources import Project
+from generator.schema import digest
+from generator.site import links
+from generator.site.context import Site
+from generator.site.hosts import host_warnings
+from generator.site.jobs import Job
+from generator.site.ledger import Made, load_ledger, pack, save_ledger, seal
+from generator.site.output import Output
+from generator.site.pages import all_jobs
+from generator.site.workers import in_parallel
+
+
+@dataclass(frozen=True)
+class Report:
+    runs: int
+    files: int
+    size: int
+    rendered: int  # files whose job ran; the rest were known to be current
+    warnings: list[str]
+
+
+class _Plan:
+    def __init__(self, project: Project, out: Path) -> None:
+        self.site = Site(project)
+        self.output = Output(out)
+        self.jobs = {job.name: job for job in all_jobs(self.site)}
+
+    def key(self, job: Job) -> str:
+        return digest(self.site.fingerprint, job.inputs)
+
+    def make(self, job: Job) -> Made:
+        found, files, stats = links.Links(), [], []
+        for file in job.make():
+            files.append(file.path)
+            stats.append(self.output.stage(file))
+            if file.path.endswith(".html"):
+                found.read(file.path, file.data)
+        sizes = [stat.st_size for stat in stats]
+        packed = pack(files), pack(found.anchors), pack(chain.from_iterable(found.targets.items()))
+        return Made(self.key(job), seal(stats), sum(sizes), max(sizes, default=0), *packed)
+
+
+# Forked workers find the plan here; spawned ones make their own, from the warm cache.
+_plans: dict[tuple[Project, Path], _Plan] = {}
+
+
+def build(
+    project: Project, out: Path, progress: Callable[[int, int], None] = lambda done, of: None
+) -> Report:
+    Output(out).refuse_to_overlap(project)
+    with locked(project.cache("locks") / "build"):
+        plan = _plans[project, out] = _Plan(project, out)
+        try:
+            with plan.output.staging():
+                return _build(plan, progress)
+        finally:
+            del _plans[project, out]
+
+
+def _build(plan: _Plan, progress: Callable[[int, int], None]) -> Report:
+    project, out = plan.site.project, plan.output.folder
+    ledger_path = project.cache("builds") / digest(out.resolve())[:16]
+    earlier = load_ledger(ledger_path)
+    kept = {
+        name: made
+        for name, made in earlier.items()
+        if name in plan.jobs and made.still_holds(plan.key(plan.jobs[name]), plan.output)
+    }
+    due = [job for name, job in plan.jobs.items() if name not in kept]
+    batches = [[job.name for job in due if job.charts], *([j.name] for j in due if not j.charts)]
+    fresh: dict[str, Made] = {}
+    for done in in_parallel(_work, [(project, out, batch) for batch in batches if batch]):
+        fresh.update(done)
+        progress(len(fresh), len(due))
+    ledger = kept | fresh
+    files = _distinct_files(ledger)
+    _check_links(earlier, kept, fresh)
+    plan.output.publish(files)
+    save_ledger(ledger_path, ledger)
+    size = sum(made.size for made in ledger.values())
+    largest = max(made.largest for made in ledger.values())
+    return Report(
+        runs=len(plan.site.archive.summaries),
+        files=len(files),
+        size=size,
+        rendered=sum(len(made.files) for made in fresh.values()),
+        warnings=host_warnings(plan.site.config.site.host, files, size, largest),
+    )
+
+
+def _work(task: tuple[Project, Path, list[str]]) -> dict[str, Made]:
+    project, out, names = task
+    if (project, out) not in _plans:
+        _plans[project, out] = _Plan(project, out)
+    plan = _plans[project, out]
+    return {name: plan.make(plan.jobs[name]) for name in names}
+
+
+def _distinct_files(ledger: dict[str, Made]) -> list[str]:
+    files = [path for made in ledger.values() for path in made.files]
+    if len(set(files)) < len(files):
+        raise UserError(
+            f"two pages have the address {Counter(files).most_common(1)[0][0]}",
+            fix="Rename the file of that name in site_src/.",
+        )
+    return files
+
+
+def _check_links(earlier: dict[str, Made], kept: dict[str, Made], fresh: dict[str, Made]) -> None:
+    offered = {address for made in (kept | fresh).values() for address in made.offers}
+    replaced = (made for name, made in earlier.items() if name not in kept)
+    # Kept pages were checked when they were made, and stay right unless an address has gone.
+    any_gone = any(not offered.issuperset(made.offers) for made in replaced)
+    suspects = (kept | fresh if any_gone else fresh).values()
+    links.check((link for made in suspects for link in made.links), offered)

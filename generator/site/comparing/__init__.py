@@ -1,0 +1,1 @@
+"""The parts of the pages that set models and runs against each other."""

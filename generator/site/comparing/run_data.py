@@ -1,0 +1,61 @@
+"""A run as a script, which a page can load even from `file://`. compare-page.js reads it."""
+
+import json
+
+from generator.analysis.measures import POINTS, readings
+from generator.analysis.outcome import Outcome
+from generator.analysis.summary import Summary
+from generator.site import urls
+from generator.site.context import Site
+from generator.site.jobs import File
+from generator.site.text.excerpt import title_of
+from generator.site.wording import Wording
+
+
+def run_script(site: Site, summary: Summary) -> list[File]:
+    run = summary.run
+    titles = [title_of(result, 80) for result in site.archive.results(summary)]
+    scorers = {"signature", "direction", "scale"}
+    data = {
+        "id": run.id,
+        "name": run_name(site, summary),
+        "model": summary.series.model,
+        "variant": summary.series.variant,
+        "dataset": run.dataset_version,
+        "prompt": run.prompt_version,
+        "judge": run.judge_model,
+        "incomplete": summary.set_aside in ("partial", "incomplete"),
+        "headline": summary.headline_key,
+        # Pairs, since a JavaScript object reorders keys that look like numbers.
+        "scorers": [(name, s.model_dump(include=scorers)) for name, s in run.scorers.items()],
+        "measures": _measures(site, summary),
+        "cases": [_case(site, summary, o, titles[o.place]) for o in summary.outcomes.values()],
+    }
+    script = f"runLoaded({json.dumps(data, separators=(',', ':'))});\n"
+    return [File(urls.run_file(run.suite, run.id, "compare.js"), script.encode())]
+
+
+def run_name(site: Site, summary: Summary) -> str:
+    return f"{summary.series} · {site.language.moment(summary.started_at)}"
+
+
+def _case(site: Site, summary: Summary, o: Outcome, title: str) -> tuple[object, ...]:
+    page = site.result_url(summary, o).rpartition("/")[2]
+    return o.id, o.status, o.case_key, o.checker, o.max, page, title
+
+
+def _measures(site: Site, summary: Summary) -> list[tuple[str, dict[str, object]]]:
+    found: list[tuple[str, dict[str, object]]] = []
+    for key in dict.fromkeys([*summary.measures, POINTS]):
+        if measure := summary.measure(key):
+            kind, by_case = readings(key, summary.outcomes.values())
+            entry = {
+                "label": Wording(site.language).label(key),
+                "own": key in summary.measures,
+                "share": measure.kind == "share",
+                "value": measure.value,
+                "kind": kind,
+                "readings": [by_case.get(case) for case in summary.outcomes] if by_case else None,
+            }
+            found.append((key, entry))
+    return found

@@ -1,0 +1,104 @@
+"""Everything that a page may read."""
+
+import hashlib
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import jinja2
+import markdown_it
+import pydantic
+from markupsafe import Markup
+
+import generator
+from generator.analysis.outcome import Outcome
+from generator.analysis.summary import Summary
+from generator.analysis.timeline import Timeline, timelines
+from generator.config import load_config
+from generator.history import History
+from generator.i18n import load_language
+from generator.resources import Project
+from generator.schema import Side, digest, slug
+from generator.site import urls
+from generator.site.archive import Archive
+from generator.site.assets import Assets
+from generator.site.authored import Authored
+from generator.site.charts.cache import Chart, draw
+from generator.site.jobs import File
+from generator.site.render import Renderer
+
+AnySide = TypeVar("AnySide", bound=Side)
+
+
+class Site:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.config = load_config(project)
+        self.language = load_language(project, self.config.site.language)
+        self.history = History(project)
+        code = _code_version()
+        reading = self.config.model_dump(include={"history", "suites", "prices"}, mode="json")
+        self.archive = Archive(self.history, self.config, digest(code, reading))
+        self.suites = timelines(self.archive.summaries)
+        self.tombstones = self.history.tombstones()
+        self.assets = Assets(project, self.config.site)
+        self.authored = Authored(project)
+        looks = _hash_files(f for name in ("templates", "site_src") for f in project.layers(name))
+        self.fingerprint = digest(code, looks, self.config.model_dump_json(), self.assets.logo)
+        self._suite_stamps: dict[str, str] = {}
+
+    def render(self, template: str, url: str, **context: object) -> File:
+        """A page. `suite` (a name) and `section` in the context choose its navigation."""
+        return File(url, self._renderer.render(template, url, context).encode())
+
+    def chart(self, chart: Chart) -> Markup:
+        return draw(chart, self.language, self.project.cache("charts"))
+
+    def timeline(self, summary: Summary) -> Timeline:
+        return self.suites[summary.run.suite]
+
+    def side(self, summary: Summary, kind: type[AnySide]) -> AnySide | None:
+        """A file beside the run, or beside a run that it supersedes."""
+        return self.history.read_side(
+            summary.run.suite, self.timeline(summary).lineage(summary), kind
+        )
+
+    def result_url(self, summary: Summary, outcome: Outcome) -> str:
+        return urls.result(summary.run, outcome.stored_id, self.config)
+
+    def stamps(self, *summaries: Summary | None) -> list[str]:
+        """A job's inputs, if it reads these runs and the files beside them."""
+        return [self.archive.stamp(summary) for summary in summaries if summary]
+
+    def suite_stamp(self, suite: str) -> str:
+        """A job's inputs, if it reads a whole suite."""
+        if suite not in self._suite_stamps:
+            runs = self.suites[suite].by_id.values() if suite in self.suites else ()
+            removed = [stone.id for stone in self.tombstones if slug(stone.suite) == slug(suite)]
+            self._suite_stamps[suite] = digest(self.stamps(*runs), removed)
+        return self._suite_stamps[suite]
+
+    def site_stamp(self) -> list[str]:
+        """A job's inputs, if it reads every suite."""
+        return [self.suite_stamp(suite) for suite in self.suites]
+
+    @cached_property
+    def _renderer(self) -> Renderer:
+        return Renderer(self.project, self.config, self.language, self.assets, self.authored)
+
+
+def _code_version() -> str:
+    """The source itself, since a checkout changes without a new version number."""
+    libraries = (jinja2.__version__, markdown_it.__version__, pydantic.VERSION)
+    return digest(libraries, _hash_files([Path(generator.__file__).parent], "*.py"))
+
+
+def _hash_files(folders: Iterable[Path], pattern: str = "*") -> str:
+    hasher = hashlib.sha256()
+    for folder in folders:
+        for path in sorted(folder.rglob(pattern)):
+            if path.is_file():
+                hasher.update(f"\0{path.relative_to(folder)}\0".encode(errors="replace"))
+                hasher.update(path.read_bytes())
+    return hasher.hexdigest()

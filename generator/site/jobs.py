@@ -1,0 +1,21 @@
+"""The unit of a build: some files, and everything that their bytes depend on."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class File(NamedTuple):
+    path: str  # relative to the site's root
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str  # unique in the site, and the same from build to build
+    # JSON-like. A warm build skips the job if these are unchanged, so they must cover all that
+    # `make` reads, apart from the code, templates, `site_src/` and config.
+    inputs: object
+    make: Callable[[], Iterable[File]]
+    # The first chart of a process costs a second, so jobs that draw share one process.
+    charts: bool = False

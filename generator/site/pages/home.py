@@ -1,0 +1,57 @@
+"""The front page: how each suite is doing now."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from generator.analysis.comparison import Comparison, compare
+from generator.analysis.measures import Measure
+from generator.analysis.summary import Summary
+from generator.analysis.timeline import Timeline
+from generator.site import urls
+from generator.site.context import Site
+from generator.site.jobs import File, Job
+from generator.site.views.profile import Bar, Strip, bar, strips
+from generator.site.views.standing import Standing, standing
+
+_MOST_MODELS = 6
+
+
+@dataclass(frozen=True)
+class Card:
+    now: Standing
+    comparison: Comparison | None
+    strips: list[Strip]
+    models: list[tuple[Summary, Measure, Bar | None]]  # best score first
+    more_models: int
+
+
+def jobs(site: Site) -> Iterator[Job]:
+    yield Job("home", site.site_stamp(), partial(_page, site))
+
+
+def _page(site: Site) -> Iterator[File]:
+    cards = [_card(site, timeline) for timeline in site.suites.values()]
+    yield site.render(
+        "home.html", urls.HOME, cards=cards, introduction=site.authored.introduction()
+    )
+
+
+def _card(site: Site, timeline: Timeline) -> Card:
+    now, key = standing(site, timeline), timeline.headline_key
+    previous = timeline.previous(now.lead) if now.lead else None
+    scored = [
+        (run, score)
+        for run in timeline.latest.values()
+        if not run.set_aside and (score := run.measure(key))
+    ]
+    scored.sort(
+        key=lambda pair: pair[1].value, reverse=now.newest.scorer(key or "").direction != "lower"
+    )
+    return Card(
+        now=now,
+        comparison=compare(previous, now.lead) if previous and now.lead else None,
+        strips=strips(site, now.lead) if now.lead else [],
+        models=[(run, score, bar(run, score)) for run, score in scored[:_MOST_MODELS]],
+        more_models=max(len(scored) - _MOST_MODELS, 0),
+    )

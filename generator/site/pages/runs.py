@@ -1,0 +1,34 @@
+"""Every run of a suite, by date."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from generator.analysis.timeline import Timeline
+from generator.site import urls
+from generator.site.context import Site
+from generator.site.jobs import File, Job
+from generator.site.paging import paginate
+from generator.site.views.profile import bar
+
+_PER_PAGE = 200
+
+
+def jobs(site: Site) -> Iterator[Job]:
+    for suite, timeline in site.suites.items():
+        yield Job(f"runs {suite}", site.suite_stamp(suite), partial(_pages, site, timeline))
+
+
+def _pages(site: Site, timeline: Timeline) -> Iterator[File]:
+    suite, key = timeline.suite, timeline.headline_key
+    rows = [(run, run.measure(key), bar(run, run.measure(key))) for run in reversed(timeline.runs)]
+    withdrawn = [stone for stone in reversed(site.tombstones) if stone.suite == suite]
+    for sheet in paginate(rows, _PER_PAGE, partial(urls.runs, suite)):
+        yield site.render(
+            "runs.html",
+            sheet.url,
+            suite=suite,
+            section="runs",
+            timeline=timeline,
+            sheet=sheet,
+            withdrawn=withdrawn[:_PER_PAGE] if sheet.number == sheet.last else [],
+        )

@@ -1,0 +1,47 @@
+"""Short, plain forms of a text."""
+
+import json
+import re
+from collections.abc import Iterable
+from itertools import islice
+
+from pydantic import JsonValue
+
+from generator.schema import Result
+
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+
+
+def excerpt(text: str | None, longest: int = 140) -> str:
+    """One line. A long text keeps its start, up to a word's end."""
+    line = " ".join((text or "")[: longest * 4].split())
+    if len(line) <= longest:
+        return line
+    end = line.rfind(" ", longest * 2 // 3, longest)
+    return line[: end if end > 0 else longest - 1] + "…"
+
+
+def title_of(result: Result, longest: int = 140) -> str:
+    return (
+        excerpt(result.name, longest)
+        or excerpt(result.input, longest)
+        or excerpt(result.id, longest)
+        or "…"
+    )
+
+
+def spelt_out(pairs: Iterable[tuple[str, JsonValue]], most: int = 60) -> list[tuple[str, str]]:
+    """Free-form keys and values, each short enough for a list of facts."""
+    return [
+        (excerpt(key, 80), excerpt(value if isinstance(value, str) else _json(value), 1000))
+        for key, value in islice(pairs, most)
+    ]
+
+
+def _json(value: JsonValue) -> str:
+    return "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def without_controls(text: str) -> str:
+    """Characters that HTML and XML forbid become visible pictures of themselves, such as ␛."""
+    return _CONTROLS.sub(lambda c: chr(0x2400 + ord(c[0])) if c[0] < " " else "\ufffd", text)

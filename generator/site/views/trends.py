@@ -1,0 +1,220 @@
+"""A suite's numbers over time: each as a chart, and the same as a table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
+
+from markupsafe import Markup
+
+from generator.analysis.changes import change_of
+from generator.analysis.measures import PASS_RATE, Measure
+from generator.analysis.summary import Series, Summary
+from generator.analysis.timeline import Timeline
+from generator.schema import Scorer
+from generator.schema.decision import Acceptance
+from generator.site import urls
+from generator.site.charts import Event, Line, Point, Trend
+from generator.site.context import Site
+from generator.site.wording import Wording
+
+Unit = Literal["share", "number", "ms", "usd"]
+MARKERS = "●■▲◆▼✚◀▶"  # one for each colour, as the charts draw them
+_MOST_SMALL_CHARTS, _MOST_TRENDS, _MOST_ROWS, _MOST_SMALL_ROWS = 24, 60, 120, 60
+
+
+@dataclass(frozen=True)
+class Row:
+    summary: Summary
+    value: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Figure:
+    title: str
+    scorer: Scorer | None
+    chart: Markup | None
+    rows: list[Row]  # newest first
+    more_rows: int
+
+
+@dataclass(frozen=True)
+class Trends:
+    main: Figure | None
+    others: list[Figure]
+    legend: list[tuple[str, Summary]]  # (marker, the series' latest run), in colour order
+    hidden_series: int
+    any_aside: bool
+
+
+@dataclass(frozen=True)
+class _Quantity:
+    title: str
+    unit: Unit
+    read: Callable[[Summary], Measure | None]
+    scorer: Scorer | None = None
+
+
+def trends(site: Site, timeline: Timeline, first: Series | None) -> Trends:
+    drawer = _Drawer(site, timeline, first)
+    key = timeline.headline_key
+    keys = dict.fromkeys(k for run in reversed(timeline.runs) for k in run.measures if k != key)
+    metrics = [_metric(site, timeline, name) for name in list(keys)[:_MOST_TRENDS]]
+    usage = [q for q in _usage(site) if any(map(q.read, timeline.runs))]
+    charted = [*metrics[: _MOST_SMALL_CHARTS - len(usage)], *usage] if drawer.steps > 1 else []
+    return Trends(
+        main=drawer.figure(_metric(site, timeline, key), main=True) if key else None,
+        others=[drawer.figure(q, drawn=q in charted) for q in (*metrics, *usage)],
+        legend=[(MARKERS[n], timeline.latest[series]) for n, series in enumerate(drawer.series)],
+        hidden_series=len(timeline.series) - len(drawer.series),
+        any_aside=any(run.set_aside or run.run.supersedes for run in timeline.runs),
+    )
+
+
+class _Drawer:
+    def __init__(self, site: Site, timeline: Timeline, first: Series | None) -> None:
+        self.site, self.timeline, self.wording = site, timeline, Wording(site.language)
+        self.series = _drawn_series(timeline, first)
+        self.x = _places([run for run in timeline.runs if run.series in self.series])
+        self.steps = max(self.x.values()) + 1
+        days = {x: run.started_at for run, x in self.x.items()}
+        years = len({day.year for day in days.values()}) > 1
+        self.ticks = tuple(
+            (x, site.language.date(d, "yMMMd" if years else "MMMd")) for x, d in days.items()
+        )
+
+    def figure(self, quantity: _Quantity, *, main: bool = False, drawn: bool = True) -> Figure:
+        measured = [(run, m) for run in reversed(self.timeline.runs) if (m := quantity.read(run))]
+        rows = [
+            self._row(quantity, *pair)
+            for pair in measured[: _MOST_ROWS if main else _MOST_SMALL_ROWS]
+        ]
+        chart = self._chart(quantity, main) if drawn else None
+        return Figure(quantity.title, quantity.scorer, chart, rows, len(measured) - len(rows))
+
+    def _chart(self, quantity: _Quantity, main: bool) -> Markup | None:
+        lines = tuple(
+            Line(colour, points)
+            for colour, series in enumerate(self.series)
+            if (points := self._points(quantity, series, main))
+        )
+        scale = quantity.scorer.scale if quantity.scorer else None
+        events = self._events() if main else ()
+        trend = Trend(
+            quantity.title, lines, self.ticks, events, quantity.unit, scale, small=not main
+        )
+        return self.site.chart(trend) if lines else None
+
+    def _points(self, quantity: _Quantity, series: Series, main: bool) -> tuple[Point, ...]:
+        points = []
+        for run in self.timeline.series[series]:
+            if not (now := quantity.read(run)):
+                continue
+            first = self.timeline.revisions(run)[0]
+            if main and (was := quantity.read(first)) and was.value != now.value:
+                points.append(self._point(quantity, first, was, self.x[run], aside=True))
+            points.append(self._point(quantity, run, now, self.x[run], aside=bool(run.set_aside)))
+        return tuple(points)
+
+    def _point(
+        self, quantity: _Quantity, run: Summary, value: Measure, x: int, aside: bool
+    ) -> Point:
+        row = self._row(quantity, run, value)
+        title = f"{run.series}, {self.site.language.moment(run.started_at)}: {row.value}"
+        link = urls.relative(urls.run(run.run), urls.suite(self.timeline.suite))
+        title += f" ({row.detail})" if row.detail else ""
+        return Point(x, value.value, link, title, value.interval, aside)
+
+    def _row(self, quantity: _Quantity, run: Summary, value: Measure) -> Row:
+        language = self.site.language
+        spell = {"ms": language.duration, "usd": language.money}.get(quantity.unit)
+        detail = filter(None, (self.wording.counts(value), self.wording.interval(value)))
+        return Row(
+            run, spell(value.value) if spell else self.wording.value(value), "; ".join(detail)
+        )
+
+    def _events(self) -> tuple[Event, ...]:
+        gettext, found = self.site.language.gettext, []
+        for series in self.series:
+            runs = self.timeline.series[series]
+            for before, after in pairwise(run for run in runs if not run.set_aside):
+                if (version := after.run.prompt_version) != before.run.prompt_version and version:
+                    found.append(
+                        (self.x[after], gettext("prompt %(version)s", version=version[:16]))
+                    )
+                if _checker_changed(before, after):
+                    found.append((self.x[after], gettext("checker changed")))
+            # A rescoring is marked once, at the last run that it reached.
+            for run in {run.run.scored_at: run for run in runs if run.run.supersedes}.values():
+                found.append((self.x[run], gettext("checker changed")))
+            found += [
+                (self.x[r], gettext("accepted")) for r in runs if self.site.side(r, Acceptance)
+            ]
+        labels: dict[int, list[str]] = {}
+        for x, label in sorted(set(found)):
+            labels.setdefault(x, []).append(label)
+        return tuple(Event(x, ", ".join(together)) for x, together in labels.items())
+
+
+def _drawn_series(timeline: Timeline, first: Series | None) -> list[Series]:
+    """As many as there are colours: the longest and best, in the order they first ran."""
+
+    def claim(series: Series) -> tuple[bool, int, float]:
+        latest, key = timeline.latest[series], timeline.headline_key
+        score = latest.measure(key)
+        sign = 1 if latest.scorer(key or "").direction == "lower" else -1
+        return series != first, -len(timeline.series[series]), sign * score.value if score else 0
+
+    chosen = set(sorted(timeline.series, key=claim)[: len(MARKERS)])
+    return [series for series in timeline.series if series in chosen]
+
+
+def _places(runs: list[Summary]) -> dict[Summary, int]:
+    """Run order. Different models of one day and prompt share a place, so that they line up."""
+    places: dict[Summary, int] = {}
+    x, round_ = -1, list[Summary]()
+    for run in runs:
+        occasion = run.started_at.date(), run.run.prompt_version
+        if not round_ or any(
+            other.series == run.series
+            or (other.started_at.date(), other.run.prompt_version) != occasion
+            for other in round_
+        ):
+            x, round_ = x + 1, []
+        round_.append(run)
+        places[run] = x
+    return places
+
+
+def _checker_changed(before: Summary, after: Summary) -> bool:
+    return any(
+        change_of(before.outcomes.get(c), now) == "rechecked" for c, now in after.outcomes.items()
+    )
+
+
+def _metric(site: Site, timeline: Timeline, key: str) -> _Quantity:
+    latest, sample = next((run, m) for run in reversed(timeline.runs) if (m := run.measure(key)))
+    unit: Unit = "share" if sample.kind == "share" or key == PASS_RATE else "number"
+    title = Wording(site.language).label(key)
+    return _Quantity(title, unit, lambda run: run.measure(key), latest.run.scorers.get(key))
+
+
+def _usage(site: Site) -> list[_Quantity]:
+    def reader(name: str) -> Callable[[Summary], Measure | None]:
+        def read(run: Summary) -> Measure | None:
+            value = getattr(run.usage, name)
+            return (
+                None
+                if value is None
+                else Measure(name, "total", round(value, 1 if value > 100 else 8))
+            )
+
+        return read
+
+    gettext = site.language.gettext
+    return [
+        _Quantity(gettext("Median time"), "ms", reader("latency_median")),
+        _Quantity(gettext("Tokens per case"), "number", reader("tokens_per_case")),
+        _Quantity(gettext("Estimated cost"), "usd", reader("cost")),
+    ]
