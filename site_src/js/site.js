@@ -44,7 +44,7 @@
       form.q.focus();
     }
   });
-  for (const link of all("a[rel=next], a[rel=prev]")) link.after(make("kbd", {}, link.rel[0]));
+  for (const link of all("a[rel=next], a[rel=prev]")) link.append(make("kbd", { ariaHidden: true }, link.rel[0]));
 
   if (form) {
     const fields = [...form.elements].filter((field) => field.name);

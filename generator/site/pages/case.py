@@ -10,7 +10,7 @@ from generator.site import urls
 from generator.site.context import Site
 from generator.site.jobs import File, Job
 from generator.site.paging import paginate
-from generator.site.text.excerpt import title_of
+from generator.site.text.excerpt import heading_of
 from generator.site.views.answer import Texts
 from generator.site.views.case_history import Appearance, appearances, case_ids, keeps_flipping
 from generator.site.views.cases import Cell, cell
@@ -41,7 +41,7 @@ def _pages(site: Site, timeline: Timeline, cases: list[str]) -> Iterator[File]:
     for case in cases:
         history = appearances(timeline, case)
         latest = site.archive.result(*history[-1])
-        title, texts = title_of(latest, 240), Texts(20_000)
+        title, texts = heading_of(latest), Texts(20_000)
         judged = [outcome.status for _, outcome in history if outcome.judged]
         shared = {
             "suite": timeline.suite,

@@ -15,11 +15,11 @@ from generator.site import urls
 from generator.site.context import Site
 from generator.site.jobs import File, Job
 from generator.site.panels import Shown, panels_for
-from generator.site.text.excerpt import excerpt, spelt_out, title_of
+from generator.site.text.excerpt import excerpt, heading_of, spelt_out
 from generator.site.views.answer import PAGE_BUDGET, Difference, Exchange, Text, Texts, full_text
 from generator.site.views.cases import Cell, all_checks, cell, failure_of
 
-_PER_JOB, _STRIP, _LONGEST_TITLE = 500, 12, 240
+_PER_JOB, _STRIP = 500, 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +124,7 @@ class _Viewer:
 
     def view(self, outcome: Outcome, result: Result, budget: int) -> ResultView:
         site, run, texts = self.site, self.summary.run, Texts(budget)
-        title, name = title_of(result, _LONGEST_TITLE), slug(result.id)
+        title, name = heading_of(result), slug(result.id)
         decided = [check.passed for check in all_checks(result) if check.passed is not None]
         exchanges = texts.exchanges(result)
         roles = (message.role for message in result.messages)

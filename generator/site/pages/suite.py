@@ -27,7 +27,8 @@ def jobs(site: Site) -> Iterator[Job]:
 def _page(site: Site, timeline: Timeline) -> Iterator[File]:
     now = standing(site, timeline)
     lead = now.lead
-    compared = [lead] if lead else [run for run in timeline.latest.values() if not run.set_aside]
+    others = [run for run in timeline.latest.values() if not run.set_aside and run is not lead]
+    compared = [lead, *others] if lead else others
     changes = [
         c
         for run in compared
@@ -45,7 +46,7 @@ def _page(site: Site, timeline: Timeline) -> Iterator[File]:
         timeline=timeline,
         now=now,
         description=site.authored.description(timeline.suite),
-        changes=changes,
+        comparison=next((c.comparison for c in changes if c.comparison.after is lead), None),
         moves=moves,
         more_moves=sum(len(c.moves) + c.more_moves for c in changes) - len(moves),
         rescoring=changes_since(site, elder, lead, _MOST_MOVES) if lead else None,

@@ -30,6 +30,12 @@ def title_of(result: Result, longest: int = 140) -> str:
     )
 
 
+def heading_of(result: Result) -> str:
+    """The whole question where it fits a heading; else a short title, to be followed by it."""
+    whole = title_of(result, 300)
+    return whole if whole == result.input else title_of(result, 100)
+
+
 def spelt_out(pairs: Iterable[tuple[str, JsonValue]], most: int = 60) -> list[tuple[str, str]]:
     """Free-form keys and values, each short enough for a list of facts."""
     return [

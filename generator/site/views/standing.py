@@ -25,9 +25,9 @@ def standing(site: Site, timeline: Timeline) -> Standing:
     latest = sorted(counted or timeline.latest.values(), key=timeline.order)
     newest, main_model = latest[-1], site.config.suite(timeline.suite).main_model
     lead = next((run for run in reversed(latest) if run.series.model == main_model), None)
-    together = sum(run.started_at == newest.started_at for run in latest) > 1
-    if lead is None and not together and len(latest) <= _MOST_MODELS_WITH_A_LEAD:
-        lead = newest
+    if lead is None and len(latest) <= _MOST_MODELS_WITH_A_LEAD:
+        together = (run for run in latest if run.started_at == newest.started_at)
+        lead = max(together, key=lambda run: len(timeline.series[run.series]))
     scores = [score for run in latest if (score := run.measure(timeline.headline_key))]
     scores.sort(key=lambda score: score.value)
     last = timeline.series[lead.series][-1] if lead else timeline.runs[-1]
