@@ -32,8 +32,6 @@ class Limits(Section):
 
 class RunConfig(Limits):
     target: str | None = None
-    # Suite name to the published CSV address of its cases.
-    sheets: dict[str, str] = Field(default_factory=dict)
 
 
 class Endpoint(Section):
@@ -84,7 +82,7 @@ class JudgeConfig(Endpoint, Limits):
     criteria: list[Criterion] = ["verdict", "correctness", "helpfulness"]
     # A score's name to the user's own description of 1 to 5.
     rubrics: dict[str, Annotated[str, Field(min_length=1)]] = Field(default_factory=dict)
-    explain: bool = True
+    explain: bool = False
 
     @model_validator(mode="after")
     def _asks_something(self) -> Self:

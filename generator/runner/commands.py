@@ -1,0 +1,71 @@
+"""What `evalpress run` and `evalpress judge` do, from start to end."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import AsyncExitStack, aclosing
+from typing import Any
+
+from generator.analysis.timeline import find_run, load_timelines
+from generator.config import Config
+from generator.errors import UserError, did_you_mean
+from generator.history import History
+from generator.resources import Project
+from generator.runner.battery import Battery
+from generator.runner.judge.judge import Judge, choose_judge
+from generator.runner.judge.known import Trial, try_known_answers
+from generator.runner.judge.stored import judge_run
+from generator.runner.plan import Options, make_plan, require_suite
+from generator.runner.secrets import Secrets
+from generator.runner.watcher import Watcher
+from generator.schema import Run
+
+
+async def run_suite(
+    options: Options, with_judge: bool, project: Project, config: Config, watcher: Watcher
+) -> list[Run]:
+    """Runs are stored before they are judged, so that no trouble with the judge loses one."""
+    secrets, history = Secrets(), History(project)
+    battery = Battery(await make_plan(options, project, config), project, config, secrets, watcher)
+    async with AsyncExitStack() as stack:
+        judge = None
+        if with_judge:
+            judge = Judge(choose_judge(config, None, None), None, project, config, secrets)
+            stack.push_async_callback(judge.aclose)
+        try:
+            runs = await battery.record()
+            for run in runs:
+                if judge:
+                    await judge_run(judge, run, history, watcher)
+        except (UserError, asyncio.CancelledError):
+            if saved := battery.saved_answers:
+                watcher.tell(f"Answers saved: {saved}. Add --resume to the command to go on.")
+            raise
+    battery.finish()
+    return [history.with_judgments(run) for run in runs]
+
+
+async def judge_runs(
+    judge: Judge,
+    names: Sequence[str],
+    suite: str | None,
+    history: History,
+    config: Config,
+    watcher: Watcher,
+) -> list[dict[str, Any]]:
+    """The named runs and those of `suite`, each in its newest scoring."""
+    async with aclosing(judge):
+        suites = load_timelines(history, config)
+        chosen = [find_run(suites, name) for name in names]
+        if suite is not None and suite not in suites:
+            fix = did_you_mean(suite, suites) or "`evalpress list` shows the suites."
+            raise UserError(f"the suite {suite!r} has no runs", fix=fix)
+        chosen += suites[suite].runs if suite else []
+        newest = dict.fromkeys(suites[summary.run.suite].newest(summary) for summary in chosen)
+        return [await judge_run(judge, history.file(s.run).load(), history, watcher) for s in newest]
+
+
+async def judge_known(
+    judge: Judge, suite: str, project: Project, config: Config, watcher: Watcher
+) -> list[Trial]:
+    async with aclosing(judge):
+        return await try_known_answers(judge, require_suite(project, suite), project, config, watcher)
