@@ -68,6 +68,7 @@ def as_xlsx(rows: Sequence[SheetRow], language: str) -> bytes:
         Alignment(wrap_text=True, vertical="top"),
         PatternFill("solid", fgColor="FFF6D5"),
     )
+    menus = {"verdict": VERDICTS.words(language), "reasons": REASONS.words(language)}
     for name, cells in zip(rows[0], sheet.columns, strict=True):
         letter = cells[0].coordinate[:-1]
         sheet.column_dimensions[letter].width = _WIDTHS.get(name, 20)
@@ -76,11 +77,9 @@ def as_xlsx(rows: Sequence[SheetRow], language: str) -> bytes:
             cell.alignment, cell.data_type = wrapped, "s"  # or `#N/A` would be an error value
             if name in _TO_FILL:
                 cell.fill = tint
-        if words := {"verdict": VERDICTS, "reasons": REASONS}.get(name):
+        if words := menus.get(name):
             # A list to pick from that refuses nothing, since several reasons may be typed.
-            menu = DataValidation(
-                type="list", formula1=f'"{",".join(words.words(language))}"', allow_blank=True
-            )
+            menu = DataValidation(type="list", formula1=f'"{",".join(words)}"', allow_blank=True)
             menu.add(f"{letter}2:{letter}{len(cells)}")
             sheet.add_data_validation(menu)
     data = io.BytesIO()
