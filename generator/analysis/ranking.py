@@ -11,6 +11,8 @@ from generator.analysis.timeline import Timeline
 from generator.phrases import phrase
 from generator.schema import Phrase
 
+MOST_MODELS = 100  # the newest; every pair is tested, so the work grows with the square
+
 
 class Match(NamedTuple):
     """One model against another, from the first one's side."""
@@ -67,9 +69,7 @@ class League:
 class Ranking:
     key: str | None
     leagues: list[League]  # the largest first
-    apart: list[
-        tuple[Summary, Phrase | None]
-    ]  # with the reason, if there is anyone to be apart from
+    apart: list[tuple[Summary, Phrase | None]]  # in no league, and why
 
     @property
     def runs(self) -> list[Summary]:
@@ -82,7 +82,8 @@ class Ranking:
 def rank_models(timeline: Timeline) -> Ranking:
     """By each series' latest run and the suite's headline."""
     key = timeline.headline_key
-    latest = sorted(timeline.latest.values(), key=lambda run: _by_score(run, key))
+    newest = sorted(timeline.latest.values(), key=timeline.order)[-MOST_MODELS:]
+    latest = sorted(newest, key=lambda run: _by_score(run, key))
     unfit = {run: reason for run in latest if (reason := _unfit(run, key))}
     groups = _groups([run for run in latest if run not in unfit])
     leagues = [

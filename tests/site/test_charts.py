@@ -1,0 +1,101 @@
+import gzip
+import subprocess
+import sys
+from xml.etree.ElementTree import fromstring
+
+import pytest
+
+from generator.i18n import ENGLISH, Language
+from generator.site.charts import Bin, Dot, Event, Line, Point, Reliability, Scatter, Trend, draw
+
+NASTY = '</title><script>"\x1b\x00\ufffe\ud800 constructor {{ 7*7 }} ação'
+
+
+@pytest.fixture(scope="module")
+def cache(tmp_path_factory):
+    return tmp_path_factory.mktemp("charts")
+
+
+def trend(values, **options):
+    points = tuple(Point(x, value, f"runs/{x}.html", f"Run {x}") for x, value in enumerate(values))
+    return Trend("Score", (Line(0, points),), tuple((p.x, f"Day {p.x}") for p in points), **options)
+
+
+def texts(svg, tag="text"):
+    return [node.text for node in fromstring(svg).iter(tag)]
+
+
+def test_each_point_links_to_its_run_and_higher_is_higher(cache):
+    svg = draw(trend([0.5, 0.9], unit="share"), ENGLISH, cache)
+    links = list(fromstring(svg).iter("a"))
+    assert [(a.get("href"), a[0].text) for a in links] == [
+        ("runs/0.html", "Run 0"),
+        ("runs/1.html", "Run 1"),
+    ]
+    low, high = (float(a[1].get("transform").strip(")").split(",")[1]) for a in links)
+    assert high < low
+    assert {"50%", "90%", "Day 0", "Day 1"} <= set(texts(svg))
+    assert not [word for word in ("style", " id=", "http") if word in svg]
+
+
+def test_any_text_stays_text(cache):
+    point = Point(0, 1, 'a"b.html', NASTY)
+    charts = [
+        Trend(NASTY, (Line(9, (point,)),), ((0, NASTY),), (Event(0, NASTY),)),
+        Scatter(NASTY, (Dot(1, 1, NASTY, "a.html", NASTY),), NASTY, "ms"),
+        Reliability(NASTY, (Bin(0.5, 0.5, 2, NASTY),)),
+    ]
+    for chart in charts:
+        svg = draw(chart, ENGLISH, cache)
+        assert "<script" not in svg
+        assert texts(svg, "title") == ['</title><script>"���� constructor {{ 7*7 }} ação']
+
+
+def test_a_point_set_aside_is_hollow_and_off_the_line(cache):
+    points = tuple(Point(x, x, "a.html", "A", aside=x == 1) for x in range(3))
+    svg = fromstring(draw(Trend("Score", (Line(1, points),), ()), ENGLISH, cache))
+    fills = [link[1].get("fill") for link in svg.iter("a")]
+    assert fills == ["var(--series-2)", "var(--paper)", "var(--series-2)"]
+    (line,) = (path for path in svg.iter("path") if not path.get("fill"))
+    assert line.get("d").count("L") == 1
+
+
+def test_a_thousand_runs_stay_small_and_keep_their_one_bad_day(cache):
+    values = [0.1 if run == 617 else 0.8 + run * 7 % 10 / 100 for run in range(1000)]
+    svg = draw(trend(values, unit="share"), ENGLISH, cache)
+    assert {"Run 0", "Run 617", "Run 999"} <= set(texts(svg, "title"))
+    assert len(texts(svg)) < 25
+    assert len(gzip.compress(svg.encode())) < 8000
+
+
+@pytest.mark.parametrize("values", [[0], [0, 0], [1, 1], [-3, 2], [1e-12, 2e-12], [1, 1e18]])
+@pytest.mark.parametrize("unit", ["share", "number", "ms", "usd"])
+def test_the_axis_holds_any_values(values, unit):
+    axis = trend(values, unit=unit).plot(ENGLISH).y
+    assert axis.low <= min(values) <= max(values) <= axis.high
+    assert axis.low < axis.high
+    assert 2 <= len(axis.ticks) <= 8
+
+
+def test_ticks_are_in_the_sites_language(cache):
+    assert "0,4" in texts(draw(trend([0.1, 0.9]), Language("pt-BR"), cache))
+
+
+def test_costs_far_apart_get_a_logarithmic_axis(cache):
+    dots = tuple(Dot(cost, 0.5, "m", "a.html", "m") for cost in (0.001, 0.01, 1))
+    assert "Cost, on a logarithmic scale" in texts(
+        draw(Scatter("Score", dots, "Cost", "usd"), ENGLISH, cache)
+    )
+
+
+def test_the_bytes_repeat_and_a_cached_chart_imports_nothing_heavy(cache, tmp_path):
+    svg = draw(Reliability("R", ()), ENGLISH, cache)
+    assert draw(Reliability("R", ()), ENGLISH, tmp_path) == svg
+    script = (
+        "import sys, pathlib; from generator.site.charts import *;"
+        "from generator.i18n import ENGLISH;"
+        "print(draw(Reliability('R', ()), ENGLISH, pathlib.Path(sys.argv[1])));"
+        "assert not {'altair', 'vl_convert'} & set(sys.modules)"
+    )
+    shown = subprocess.check_output([sys.executable, "-c", script, cache], encoding="utf-8")
+    assert shown.strip() == svg
