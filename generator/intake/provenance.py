@@ -56,6 +56,17 @@ def was_committed(path: Path) -> bool:
     return _git(path.parent, "rev-list", "-1", "--all", "--", path.name) is not None
 
 
+def default_branch(folder: Path) -> str | None:
+    """The branch that the remote leads with, where the clone knows it."""
+    head = _git(folder, "symbolic-ref", "--short", "--quiet", "refs/remotes/origin/HEAD")
+    return head and head.removeprefix("origin/")
+
+
+def folder_in_repository(folder: Path) -> str:
+    """`evals/` for a project below the repository's root; empty at the root, or outside git."""
+    return _git(folder, "rev-parse", "--show-prefix") or ""
+
+
 def _from_host() -> Provenance | None:
     for commit, branches in _HOSTS.items():
         if os.environ.get(commit):
