@@ -2,10 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
 
+from generator.errors import UserError
+from generator.files.dates import DateOrder
 from generator.files.source import Source
+from generator.files.values import DecimalMark
 from generator.schema import Draft
+
+
+class NotResults(UserError):
+    """A sound file that holds no results: an error if it was named, passed over in a folder."""
 
 
 @dataclass
@@ -13,8 +19,14 @@ class Reading:
     """The user's hints for one file, and what its reader wants to tell them."""
 
     mapping: dict[str, str] = field(default_factory=dict)
-    date_order: Literal["dmy", "mdy"] | None = None
+    date_order: DateOrder | None = None
+    decimal: DecimalMark | None = None
+    # From the config: unlike `mapping`, it applies only where the file has those columns.
+    saved_mapping: dict[str, str] = field(default_factory=dict)
+    dated: bool = False  # the user gave the date, so the file's own needn't be readable
     remarks: list[str] = field(default_factory=list)
+    in_run_folder: bool = False  # the file's folder is named after this run, not its suite
+    source_hash: str | None = None  # of a run that evalpress has stored before
 
 
 @dataclass(frozen=True)

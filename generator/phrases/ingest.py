@@ -16,4 +16,8 @@ PHRASES = {
     "ingest.totals.figure": N_(
         "%(name)s: the source file states %(stated)s, but its cases give %(counted)s."
     ),
+    "ingest.error_as_zero": N_(
+        "Scores of 0 whose reason is an error of the scorer: %(count)s. They are counted as the "
+        "source file has them, and so lower the means."
+    ),
 }

@@ -1,0 +1,76 @@
+"""Which reader a file goes to."""
+
+from pydantic import ValidationError
+
+from generator.errors import UserError, did_you_mean, key_path
+from generator.files.source import Source
+from generator.formats.base import Format, NotResults, Reading
+from generator.formats.homemade import HOMEMADE_FORMATS
+from generator.formats.meaning import choose_headline, explain_metrics
+from generator.formats.stored import STORED
+from generator.formats.tools import TOOL_FORMATS
+from generator.schema import Draft, Origin
+
+# The most particular first: the home-made readers take any JSON or table.
+FORMATS = {format.name: format for format in (STORED, *TOOL_FORMATS, *HOMEMADE_FORMATS)}
+
+# What code raises when data is not of the shape that it counted on.
+_SURPRISES = (LookupError, TypeError, AttributeError, ValueError, ArithmeticError, RecursionError)
+_DAMAGED = (
+    "If it was edited or cut short, export it again; if it is of another kind, give --format."
+)
+
+
+def format_named(name: str) -> Format:
+    if name not in FORMATS:
+        known = f"The formats are: {', '.join(FORMATS)}."
+        raise UserError(f"unknown format {name!r}", fix=did_you_mean(name, FORMATS) or known)
+    return FORMATS[name]
+
+
+def detect_format(source: Source) -> Format:
+    if not source.data.strip() or not (source.is_zip or source.text.strip()):
+        raise UserError("the file is empty", fix="Export it again.")
+    for format in FORMATS.values():
+        try:
+            if format.detect(source):
+                return format
+        except _SURPRISES:
+            continue
+    raise source.json_fault or _unknown(source)
+
+
+def is_companion(source: Source) -> bool:
+    try:
+        return any(format.is_companion(source) for format in FORMATS.values())
+    except _SURPRISES:
+        return False
+
+
+def read_drafts(source: Source, format: Format, reading: Reading) -> list[Draft]:
+    """Every run in the file. Whatever is wrong with it comes out as a `UserError`."""
+    try:
+        drafts = format.read(source, reading)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = first["msg"].removeprefix("Value error, ")
+        raise UserError(cause, place=key_path(first["loc"]), fix=_DAMAGED) from None
+    except _SURPRISES as error:
+        detail = f"it has no {error}" if isinstance(error, KeyError) else str(error)
+        cause = f"not a well-formed {format.name} file: {detail[:200]}"
+        raise source.json_fault or UserError(cause, fix=_DAMAGED) from None
+    for draft in drafts:
+        draft.origin = draft.origin or Origin(format=format.name)
+        draft.origin.file = draft.origin.file or source.path.name
+        explain_metrics(draft)
+        draft.headline = draft.headline or choose_headline(draft)
+    return drafts
+
+
+def _unknown(source: Source) -> UserError:
+    if source.suffix in (".xls", ".ods", ".numbers", ".parquet"):
+        return UserError(f"{source.suffix} files can't be read", fix="Save it as XLSX or CSV.")
+    is_sound = source.suffix == ".xml" and source.text.rstrip().endswith(">")
+    return (NotResults if is_sound else UserError)(
+        "not a result file of any known format", fix=f"The formats are: {', '.join(FORMATS)}."
+    )
