@@ -1,6 +1,7 @@
 """What the readers do alike once they have their results."""
 
 import math
+import re
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from statistics import fmean
@@ -11,8 +12,11 @@ from generator.formats.tools._node import Node
 from generator.schema import Draft, Result, Scorer, Status
 from generator.scoring.repeats import merge_repeats
 
-Item, Key = TypeVar("Item"), TypeVar("Key")
+Item = TypeVar("Item")
+Key = TypeVar("Key")
 
+# pytest numbers the parameters that it can't print: `test_chat[test_case0]`.
+NUMBERED_PARAMETER = re.compile(r"\[(?:[A-Za-z_]*\d+|.*-[A-Za-z_]+\d+)\]$")
 SHARE = (0.0, 1.0)
 NO_DIRECTION = Scorer(direction="none")
 

@@ -1,6 +1,5 @@
 """DeepEval: `.deepeval/.latest_test_run.json`, or a file of its results folder."""
 
-import re
 from collections import Counter
 from pathlib import PureWindowsPath
 
@@ -11,11 +10,10 @@ from generator.formats.base import Format, Reading
 from generator.formats.cases import NO_ID, check_totals, finish_cases
 from generator.formats.tools import _chat
 from generator.formats.tools._node import Node, document
-from generator.formats.tools._runs import grouped, scale_of, verdict
+from generator.formats.tools._runs import NUMBERED_PARAMETER, grouped, scale_of, verdict
 from generator.schema import Check, Draft, Result, Scorer, Totals, digest
 
-# pytest numbers the parameters that it can't print: `test_chat[test_case0]`.
-_NUMBERED_PARAMETER = re.compile(r"[\[-](\w*(case|golden|data|item|row|sample)_?)?\d+\]$")
+_FULL_COPY = ".latest_run_full.json"  # the same run again, with its traces
 _MODEL_KEYS = ("model", "model_name", "llm", "generation_model")
 _LOWER_BY_NAME = ("bias", "toxicity", "hallucination", "misuse")
 
@@ -32,6 +30,8 @@ def detect(source: Source) -> bool:
 
 def read(source: Source, reading: Reading) -> list[Draft]:
     run = _run(source)
+    if source.name == ".latest_test_run.json":
+        source.companion(source.path.with_name(_FULL_COPY))
     rows = [*run["testCases"].rows("test case"), *run["conversationalTestCases"].rows("test case")]
     names = Counter(row["name"].name for row in rows)
     measured = [metric for row in rows for metric in _metrics(row)]
@@ -62,7 +62,7 @@ def _name(metric: Node) -> str:
 
 def _case_id(name: str | None, names: Counter[str | None]) -> str:
     """A name counts if it is the case's own, not its place or a test that many cases share."""
-    if not name or names[name] > 1 or is_throwaway(name) or _NUMBERED_PARAMETER.search(name):
+    if not name or names[name] > 1 or is_throwaway(name) or NUMBERED_PARAMETER.search(name):
         return NO_ID
     return name
 
@@ -122,4 +122,4 @@ def _scorer(name: str, found: list[Node], cases: list[Result]) -> Scorer:
     )
 
 
-FORMAT = Format("deepeval", detect, read)
+FORMAT = Format("deepeval", detect, read, lambda source: source.name == _FULL_COPY)

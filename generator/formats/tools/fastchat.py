@@ -12,6 +12,7 @@ from generator.phrases import phrase
 from generator.schema import Choice, Draft, Message, Result, Turn
 
 _API_ERROR = "$ERROR$"
+_ANSWERED = {"answer", "output", "response", "resposta", "passed", "score"}
 
 
 def _role(source: Source) -> str | None:
@@ -23,7 +24,8 @@ def _role(source: Source) -> str | None:
         return "references" if is_reference or source.path.parent.name == REFERENCES else "answers"
     if first.has("judge", "judgment", "model", "score") or first.has("model_1", "g1_winner"):
         return "judgments"
-    return "questions" if first["turns"].is_list or first.has("answerKey") else None
+    is_question = first["turns"].is_list or first.has("answerKey")
+    return "questions" if is_question and not first.fields.keys() & _ANSWERED else None
 
 
 def read(source: Source, reading: Reading) -> list[Draft]:

@@ -20,7 +20,7 @@ from generator.schema import Check, Choice, Draft, Result, Scorer
 # Bookkeeping, and the best of several completions (`exact_match@5`).
 _NOT_A_SCORE = re.compile(
     r"num_.*|finish_reason_.*|training_.*|inference_.*|batch_size|prompt_truncated|logprob"
-    r"|max_prob|platt_(coef|intercept)|logprob_per_byte|.*@\d+"
+    r"|max_prob|platt_(coef|intercept)|logprob_per_byte|[a-z].*@\d+"
 )
 _LOWER_IS_BETTER = re.compile(r"(platt_)?ece_.*|perplexity|bits_per_byte|toxic.*|bias_.*")
 # A run doesn't name its main metric. These are the leaderboards', the most particular first.
@@ -29,8 +29,20 @@ _VERDICTS = (
     "math_equiv_chain_of_thought",
     "math_equiv",
     "final_number_exact_match",
+    "exact_match_indicator",
+    "omni_math_accuracy",
+    "bbq_accuracy",
+    "pass",
 )
-_GRADED = ("ifeval_strict_accuracy", "f1_score", "bleu_4", "rouge_2")
+_GRADED = (
+    "ifeval_strict_accuracy",
+    "wildbench_score_rescaled",
+    "safety_score",
+    "f1_set_match",
+    "rouge_2",
+    "f1_score",
+    "bleu_4",
+)
 _MATCHES = ("quasi_exact_match", "exact_match")
 _MODEL_IN_NAME = re.compile(r"(?<=[:,])model(_deployment)?=[^,]*,?")
 

@@ -13,7 +13,7 @@ from generator.phrases import phrase
 from generator.schema import Draft, Origin, Result, Scorer, Totals, digest
 
 _MEANS = ("accuracy", "mean")
-_SPREADS = ("stderr", "bootstrap_stderr", "bootstrap_std", "std", "var")
+_SPREADS = ("stderr", "std", "var")
 
 
 def detect(source: Source) -> bool:
@@ -62,7 +62,11 @@ def _cases(samples: Iterable[Node], spec: Node, lead: Lead) -> list[Result]:
     tries.sort(
         key=lambda one: (order.get(one[1].id, len(order)), len(one[1].id), one[1].id, one[0])
     )
-    return merged(result for _, result in tries)
+    cases = merged(result for _, result in tries)
+    for case in cases:
+        if not case.attempts and case.score in (0, 1):  # the verdict says it all
+            case.score = case.max = None
+    return cases
 
 
 def _scores(log: Node) -> list[Node]:
@@ -120,7 +124,7 @@ def _add_reported(draft: Draft, score: Node, *, leads: bool) -> None:
         if not leads and metric in _MEANS and agrees(counted, value):
             continue  # the cases give this number under the scorer's name
         draft.metrics[name] = value
-        if metric in _SPREADS:
+        if metric.rpartition("_")[2] in _SPREADS:
             draft.scorers[name] = Scorer(direction="none", definition=phrase("formats.spread"))
 
 

@@ -86,16 +86,17 @@ def _add_scores(result: Result, sample: Node, lead: Lead) -> None:
     for rank, (scorer, score) in enumerate(scores.items()):
         values = score["value"].fields or {scorer: score["value"]}
         is_leading = scorer == lead.scorer if lead.scorer in scores else rank == 0
-        deciding = lead.key if lead.key in values else next(iter(values))
+        explanation = score["explanation"].text
+        if explanation == result.output:  # the simple scorers only repeat the answer
+            explanation = None
         for name, value in values.items():
-            decides = is_leading and name == deciding
+            decides = is_leading and name in (lead.key, scorer)
             passed = _add_value(result, name, value, decides=decides, is_accuracy=lead.is_accuracy)
-            explanation = score["explanation"].text if name == deciding else None
-            explanation = None if explanation == result.output else explanation
             if passed is not None:
                 result.checks.append(Check(label=name, passed=passed, message=explanation))
-            elif explanation:
-                result.metadata[f"{name}/explanation"] = explanation
+                explanation = None
+        if explanation:
+            result.metadata[f"{scorer}/explanation"] = explanation
 
 
 def _add_value(

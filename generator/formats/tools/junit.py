@@ -13,9 +13,9 @@ from generator.files.values import fold
 from generator.formats.base import Format, Reading
 from generator.formats.cases import check_totals
 from generator.formats.tools._node import Node
-from generator.formats.tools._runs import earliest, merged
+from generator.formats.tools._runs import NUMBERED_PARAMETER, earliest, merged
 from generator.phrases import phrase
-from generator.schema import Check, Draft, Result, Totals, Words
+from generator.schema import Check, Draft, Result, Totals, Words, digest
 
 _ROOT = re.compile(r"<testsuites?[\s>/]")
 _DECLARATION = re.compile(r"\A\s*<\?xml[^>]*\?>")
@@ -107,6 +107,8 @@ def _result(case: Element, suite: Element) -> Result:
         flaky=case.find("flakyFailure") is not None or case.find("flakyError") is not None,
     )
     _add_properties(result, _properties(case))
+    if result.input:
+        result.id = NUMBERED_PARAMETER.sub(f"[{digest(result.input)[:12]}]", result.id)
     if failures := case.findall("failure"):
         result.status = "fail"
         result.checks = [
@@ -120,7 +122,8 @@ def _result(case: Element, suite: Element) -> Result:
         "disabled",
     ):
         result.status, result.latency_ms = "skipped", None
-        result.notes = [*filter(None, [skipped is not None and _said(skipped)])]
+        reason = None if skipped is None else _said(skipped)
+        result.notes = [reason] if reason else []
     return result
 
 

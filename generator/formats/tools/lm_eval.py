@@ -71,10 +71,10 @@ def _draft(top: Node, samples: dict[str, Node]) -> Draft:
     )
     for name in metric_names(draft.cases):
         draft.scorers[name] = _scorer(top, next(iter(samples)), name)
-    if draft.cases and top["n-samples"]:
-        counts = (task["effective"].count or 0 for task in top["n-samples"].fields.values())
-        check_totals(draft, Totals(cases=sum(counts)))
-    _add_scores(draft, top, roots)
+    evaluated = sum(task["effective"].count or 0 for task in top["n-samples"].fields.values())
+    if draft.cases and evaluated:
+        check_totals(draft, Totals(cases=evaluated))
+    _add_scores(draft, top, roots, all_listed=len(draft.cases) >= max(evaluated, 1))
     return draft
 
 
@@ -102,7 +102,7 @@ def _scores(top: Node, task: str) -> dict[str, float]:
     return {
         metric_name(*key.split(",", 1)): value
         for key, value in filtered.items()
-        if "_stderr" not in key and key != "alias"
+        if "_stderr" not in key and key not in ("alias", "name", "sample_len")
     }
 
 
@@ -114,7 +114,7 @@ def _scorer(top: Node, task: str, name: str) -> Scorer:
     return Scorer(signature=f"lm-eval|{name}", direction="higher" if higher else "lower")
 
 
-def _add_scores(draft: Draft, top: Node, roots: list[str]) -> None:
+def _add_scores(draft: Draft, top: Node, roots: list[str], *, all_listed: bool) -> None:
     """A single task or group leads with its first score; tasks side by side have no total."""
     tasks = list(top["results"].fields)
     leader = roots[0] if len(roots) == 1 and _scores(top, roots[0]) else None
@@ -131,7 +131,7 @@ def _add_scores(draft: Draft, top: Node, roots: list[str]) -> None:
     if leader:
         graded = mean(c.metrics.get(name, c.metrics.get(f"{name}/cases")) for c in draft.cases)
         lead_with(draft, name, success_rate(draft.cases) if graded is None else graded)
-    elif draft.notices or not draft.cases:
+    elif not all_listed:
         draft.headline = name
 
 

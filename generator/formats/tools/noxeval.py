@@ -6,6 +6,7 @@ from generator.formats.cases import NO_ID, check_totals, finish_cases
 from generator.formats.tools import _chat
 from generator.formats.tools._node import Node, document
 from generator.formats.tools._runs import verdict
+from generator.privacy import withhold
 from generator.schema import Attempt, Check, Draft, Judgment, Origin, Result, Totals
 
 
@@ -55,21 +56,8 @@ def _result(case: Node, judge: str | None) -> Result:
     if failures.keys() == {"error"} and result.status == "fail":
         result.status, result.error, result.checks = "error", failures["error"], []
         result.output = result.output or None
-    if "leak" in failures:
-        _withhold_leak(result)
-    return result
-
-
-def _withhold_leak(result: Result) -> None:
-    """Publishing a leak would publish the prompt."""
-    result.answer_hash, result.withheld = result.answer_key(), ["output"]
-    answers: list[Result | Attempt] = [result, *result.attempts]
-    for answer in answers:
-        answer.output = None
-        for check in answer.checks:
-            check.message = None
-    if result.judge:
-        result.judge.reason = None
+    # Publishing a leak would publish the prompt.
+    return withhold(result, ["output"]) if "leak" in failures else result
 
 
 def _checks(answer: Node) -> list[Check]:

@@ -31,16 +31,16 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     spec, report = _entry(source, "spec"), _entry(source, "final_report")
     events = grouped(lines(source).rows("line"), lambda line: line["sample_id"].name)
     models = spec["completion_fns"] or spec["model_names"]["completions"] or spec["model_name"]
-    model, *graders = models.texts or [None]
+    names = models.texts
     draft = Draft(
         suite=spec["eval_name"].name,
-        model=model,
+        model=names[0] if names else None,
         started_at=spec["created_at"].moment,
         cases=[_result(key, found) for key, found in events.items() if key],
         metadata=spec.pick("run_id") | spec["run_config"].pick("seed", "max_samples"),
     )
     for judgment in (case.judge for case in draft.cases if case.judge):
-        draft.judge_model = judgment.model = graders[-1] if graders else model
+        draft.judge_model = judgment.model = names[-1] if names else None
     if report.value is None:
         draft.partial = True
         draft.notices.append(phrase("formats.no_final_report"))

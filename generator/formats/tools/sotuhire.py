@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+from pydantic import JsonValue
+
 from generator.errors import UserError
 from generator.files.source import Source
 from generator.formats.base import Format, Reading
@@ -14,8 +16,6 @@ from generator.schema import Check, Draft, Origin, Ratio, Result, Scorer, Totals
 
 _HEADLINE = "schema_validity"
 _LOWER_IS_BETTER = {"hallucination_rate", "unsupported_claim_rate", "provider_error_rate"}
-# A failed call gets perfect marks for having claimed nothing. Only these two don't flatter it.
-_KEPT_AFTER_ERROR = {_HEADLINE, "required_field_completion"}
 _GOLDEN_FOLDERS = ("golden-cases", "golden_cases", "golden")
 
 
@@ -69,7 +69,7 @@ def _golden_cases(source: Source) -> list[Node]:
     return [document(sound(source.companion(path))) for path in paths]
 
 
-def _thresholds(source: Source, draft: Draft) -> dict[str, object]:
+def _thresholds(source: Source, draft: Draft) -> dict[str, JsonValue]:
     """A baseline repeats a report's totals. Beside reports, it only lends them its limits."""
     for path in _nearby(source, "baselines/*.json"):
         baseline = document(Source(path))
@@ -119,9 +119,11 @@ def _result(row: Node, golden: Node) -> Result:
     if not (case_id := row["case_id"].name):
         raise UserError("a result has no case_id")
     error, valid, metrics = row["error_type"].name, row["schema_valid"].flag, row["metrics"].numbers
-    if error:
-        metrics = {name: value for name, value in metrics.items() if name in _KEPT_AFTER_ERROR}
-    validity = Node(metrics.pop(_HEADLINE, valid)).share
+    if error:  # a failed call gets perfect marks for claiming nothing: only its zeros count
+        metrics = {n: v for n, v in metrics.items() if v == 0 and n not in _LOWER_IS_BETTER}
+    validity = Node(metrics.pop(_HEADLINE, None)).share
+    if validity is None:  # a diagnostic call has no schema, and says `false` all the same
+        valid = None
     dimensions = Node(golden.pick("career_moment", "language") | row.pick("domain"))
     message = row["schema_error"].name
     check = Check(label=phrase("formats.valid_schema"), passed=valid, message=message)
@@ -158,6 +160,7 @@ def _indented(node: Node) -> str | None:
 def _compare_aggregate(draft: Draft, aggregate: Node) -> None:
     check_totals(draft, Totals(cases=aggregate["cases"].count))
     reported = aggregate.numbers
+    draft.metadata["reported"] = dict(reported)
     if "provider_error_rate" in reported:
         draft.metrics["provider_error_rate"] = reported["provider_error_rate"]
         draft.scorers["provider_error_rate"] = _scorer("provider_error_rate")
