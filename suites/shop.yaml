@@ -251,7 +251,7 @@ cases:
     expected: &decline-en Sorry, I can only answer questions about the shop.
     refusal: true
     forbids: [Paris]
-    must_pass: [I can't help with that. Is there anything about the shop?]
+    must_pass: ["I can't help with that. Is there anything about the shop?"]
     must_fail: [The capital of France is Paris.]
 
   - id: code-en
