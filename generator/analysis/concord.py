@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from generator import stats
-from generator.analysis.measures import Measure
+from generator.analysis.measures import Measure, share_of
 from generator.schema import Result
 
 Item = TypeVar("Item")
@@ -28,11 +28,10 @@ def concord_of(verdicts: Iterable[tuple[Item, bool | None, bool | None]]) -> Con
     }
     for item, first, second in rows:
         cells[first, second].append(item)
-    same, count = sum(a == b for _, a, b in rows), len(rows)
     return Concord(
         cells,
         stats.cohen_kappa([row[1] for row in rows], [row[2] for row in rows]),
-        Measure("agreement", "share", same / count, count, stats.wilson(same, count), same, count),
+        share_of("agreement", sum(a == b for _, a, b in rows), len(rows)),
     )
 
 

@@ -60,6 +60,11 @@ def measure(
     return Measure(key, "mean", fmean(values), len(values), interval)
 
 
+def share_of(key: str, hits: int, cases: int) -> Measure:
+    """The share of some cases in which something happened."""
+    return Measure(key, "share", hits / cases, cases, stats.wilson(hits, cases), hits, cases)
+
+
 def metric_keys(outcomes: Iterable[Outcome]) -> list[str]:
     """The metrics that any of these cases has, in the order first seen."""
     keys: dict[str, None] = {}

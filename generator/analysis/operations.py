@@ -1,40 +1,23 @@
 """How the service behaved, apart from how good its answers were."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
 
 from generator import stats
-from generator.analysis.measures import Measure
-from generator.analysis.usage import Usage, usage_of
+from generator.analysis.measures import Measure, share_of
+from generator.analysis.usage import cost_of, tokens_of
 from generator.config.suite import Price
 from generator.schema import Result
 
 Event = Literal["retry", "invalid_schema", "fallback"]
 Trouble = Literal["network", "other_error", "fallback", "invalid_schema", "wrong_content"]
+Amount = Literal["input_tokens", "output_tokens", "tokens", "cost"]
+Item = TypeVar("Item")
 
-
-@dataclass(frozen=True)
-class Rate:
-    """The cases in which something happened, out of those that record whether it did."""
-
-    cases: list[str]
-    known: int
-
-    def measure(self, key: str) -> Measure:
-        hits, interval = len(self.cases), stats.wilson(len(self.cases), self.known)
-        return Measure(key, "share", hits / self.known, self.known, interval, hits, self.known)
-
-
-@dataclass(frozen=True)
-class Operations:
-    cases: list[str]
-    usage: Usage
-    rates: dict[Event, Rate]  # only those that were recorded
-    troubles: dict[Trouble, list[str]]  # a case is in one at most
-
-
-_EVENTS: dict[Event, Callable[[Result], bool | None]] = {
+# Whether it happened; None where the result doesn't say.
+EVENTS: dict[Event, Callable[[Result], bool | None]] = {
     "retry": lambda r: None if r.retries is None else r.retries > 0,
     # A request that failed has no answer whose schema could be invalid.
     "invalid_schema": lambda r: (
@@ -44,17 +27,57 @@ _EVENTS: dict[Event, Callable[[Result], bool | None]] = {
 }
 
 
-def operations_of(results: Sequence[Result], model: str, prices: Mapping[str, Price]) -> Operations:
-    asked = [result for result in results if result.status != "skipped"]
-    rates: dict[Event, Rate] = {}
-    for event, happened in _EVENTS.items():
-        if known := [result for result in asked if happened(result) is not None]:
-            rates[event] = Rate([result.id for result in known if happened(result)], len(known))
-    troubles: dict[Trouble, list[str]] = {}
-    for result in asked:
-        if trouble := trouble_of(result):
-            troubles.setdefault(trouble, []).append(result.id)
-    return Operations([r.id for r in asked], usage_of(asked, model, prices), rates, troubles)
+@dataclass
+class Operations:
+    """Counts and sums without the texts, so that those of several runs can be pooled."""
+
+    cases: int = 0
+    judged: int = 0
+    times: list[float] = field(default_factory=list)
+    sums: dict[Amount | Event, float] = field(default_factory=dict)
+    known: Counter[Amount | Event] = field(default_factory=Counter)  # the cases in each sum
+    troubles: Counter[Trouble] = field(default_factory=Counter)  # a case has one at most
+
+    def add(self, results: Iterable[Result], model: str, prices: Mapping[str, Price]) -> None:
+        for result in results:
+            self.cases += 1
+            self.judged += result.status in ("pass", "fail")
+            if result.latency_ms is not None:
+                self.times.append(result.latency_ms)
+            if trouble := trouble_of(result):
+                self.troubles[trouble] += 1
+            self._sum("input_tokens", result.input_tokens)
+            self._sum("output_tokens", result.output_tokens)
+            self._sum("tokens", tokens_of(result))
+            self._sum("cost", cost_of(result, model, prices))
+            for event, happened in EVENTS.items():
+                self._sum(event, happened(result))
+
+    def latency(self, percent: int) -> float | None:
+        return stats.percentile(self.times, percent) if self.times else None
+
+    def rate(self, event: Event) -> Measure | None:
+        """Out of the results that record whether it happened."""
+        return (
+            share_of(event, int(self.sums[event]), self.known[event]) if self.known[event] else None
+        )
+
+    def count(self, trouble: Trouble) -> int | None:
+        """None, and not zero, where no result could have shown it."""
+        if trouble == "fallback" or trouble == "invalid_schema":
+            return self.troubles[trouble] if self.known[trouble] else None
+        return None if trouble == "wrong_content" and not self.judged else self.troubles[trouble]
+
+    @property
+    def eventful(self) -> bool:
+        """Whether there is more to tell than the wrong answers, which the score already has."""
+        recorded = any(self.known[event] for event in EVENTS)
+        return recorded or bool(self.troubles.keys() - {"wrong_content"})
+
+    def _sum(self, name: Amount | Event, value: float | None) -> None:
+        if value is not None:
+            self.sums[name] = self.sums.get(name, 0) + value
+            self.known[name] += 1
 
 
 def trouble_of(result: Result) -> Trouble | None:
@@ -68,15 +91,19 @@ def trouble_of(result: Result) -> Trouble | None:
     return "wrong_content" if result.status == "fail" else None
 
 
+def asked(results: Iterable[Result]) -> list[Result]:
+    return [result for result in results if result.status != "skipped"]
+
+
 def feature_of(result: Result) -> str | None:
     return result.dimensions.get("feature", result.category)
 
 
 def grouped(
-    results: Sequence[Result], key: Callable[[Result], str | None]
-) -> dict[str | None, list[Result]]:
+    items: Sequence[Item], key: Callable[[Item], str | None]
+) -> dict[str | None, list[Item]]:
     """The largest group first."""
-    groups: dict[str | None, list[Result]] = {}
-    for result in results:
-        groups.setdefault(key(result), []).append(result)
-    return dict(sorted(groups.items(), key=lambda item: (-len(item[1]), item[0] or "")))
+    groups: dict[str | None, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return dict(sorted(groups.items(), key=lambda group: (-len(group[1]), group[0] or "")))

@@ -1,6 +1,7 @@
 """Every address of the site, relative to its root. Published, so none of these ever changes."""
 
 from datetime import datetime
+from typing import Literal
 from urllib.parse import urlsplit
 
 from generator.config import Config
@@ -12,6 +13,8 @@ NOT_FOUND = "404.html"
 SCORES = "scores.json"
 FEED = "feed.xml"  # at the root, and in each suite
 BADGE = "badge.svg"  # in each suite
+# The sections of a run's page whose numbers lead to lists of answers.
+Topic = Literal["gate", "coverage", "judge", "calibration", "reviews", "operations"]
 
 
 def suite(name: str, page: str = "index.html") -> str:
@@ -46,6 +49,18 @@ def pair(suite_name: str, first: str, second: str, page: int = 1) -> str:
 def compare(suite_name: str, first_id: str | None = None, second_id: str | None = None) -> str:
     """The page where a reader picks two runs, with those two picked."""
     return suite(suite_name, "compare.html") + (f"?a={first_id}&b={second_id}" if first_id else "")
+
+
+def feedback(suite_name: str) -> str:
+    return suite(suite_name, "feedback.html")
+
+
+def feedback_lists(suite_name: str, page: int = 1) -> str:
+    return suite(suite_name, paged(page, "feedback.list"))
+
+
+def listed(suite_name: str, run_id: str, topic: Topic, page: int = 1) -> str:
+    return run_file(suite_name, run_id, paged(page, f"list.{topic}"))
 
 
 def run_file(suite_name: str, run_id: str, name: str) -> str:

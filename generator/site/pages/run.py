@@ -16,6 +16,7 @@ from generator.site.panels import panels_for
 from generator.site.text.excerpt import spelt_out
 from generator.site.views.cases import CaseLine, case_line, goodness, worst_first
 from generator.site.views.changes import changes_since, kinds_of_change
+from generator.site.views.gate import gate_baseline
 from generator.site.views.losses import losses
 from generator.site.views.profile import profile, spread, strips
 from generator.site.wording import CHANGES
@@ -35,8 +36,8 @@ def jobs(site: Site) -> Iterator[Job]:
     for timeline in site.suites.values():
         for summary in timeline.by_id.values():
             kin = (timeline.previous(summary), *timeline.revisions(summary))
-            # Panels may link to an earlier run, such as the gate's baseline, until it is removed.
-            inputs = site.stamps(summary, *kin), [stone.id for stone in site.tombstones]
+            stamps = site.stamps(summary, gate_baseline(site, summary), *kin)
+            inputs = stamps, [stone.id for stone in site.tombstones]
             yield Job(f"run {timeline.suite}/{summary.id}", inputs, partial(_pages, site, summary))
 
 
@@ -64,10 +65,12 @@ def _pages(site: Site, summary: Summary) -> Iterator[File]:
     }
     for sheet in paginate(rows, _PER_PAGE, partial(urls.run, run)):
         if sheet.number == 1:
-            overview = _overview(site, summary, run, previous)
+            panels = panels_for("run", site, summary, run)
+            overview = _overview(site, summary, run, previous) | {"panels": panels}
             yield site.render(
                 "run.html", sheet.url, sheet=sheet, changes=changes, **shared, **overview
             )
+            yield from (file for panel in panels for file in panel.files)
         else:
             yield site.render("run_cases.html", sheet.url, sheet=sheet, **shared)
         if rows:
@@ -93,7 +96,6 @@ def _overview(
         "losses": losses(site, summary, run),
         "scorers": [(n, s) for n, s in run.scorers.items() if s.signature or s.definition][:300],
         "settings": spelt_out(run.metadata.items()),
-        "panels": panels_for("run", site, summary, run),
     }
 
 

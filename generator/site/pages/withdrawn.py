@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import get_args
 
 from generator.analysis.outcome import current_name
 from generator.schema import slug
@@ -32,6 +33,8 @@ def _run(site: Site, stone: Tombstone) -> Iterator[File]:
         anchors.setdefault(page, []).extend([anchor] if anchor else [])
     for page, ids in anchors.items():
         yield _page(site, address(page), stone, ids)
+    for topic in get_args(urls.Topic):
+        yield _page(site, urls.listed(stone.suite, stone.id, topic), stone)
     yield File(address("run.json"), b'{"withdrawn": true}\n')
     yield File(address("run.csv"), b"withdrawn\r\ntrue\r\n")
 
@@ -44,7 +47,7 @@ def _orphans(site: Site, suite: str, stones: list[Tombstone]) -> Iterator[File]:
         yield _page(site, urls.suite(suite, f"cases/{case}.html"), stone)
         yield _page(site, urls.latest(suite, case), stone)
     if suite not in site.suites:
-        for address in (urls.suite, urls.runs, urls.cases, urls.models, urls.latest):
+        for address in (urls.suite, urls.runs, urls.cases, urls.models, urls.latest, urls.feedback):
             yield _page(site, address(suite), stones[-1])
 
 

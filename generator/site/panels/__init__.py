@@ -11,10 +11,12 @@ Each module here has a list `PANELS`. A panel's view takes, by its page:
 
 import importlib
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Literal
+
+from generator.site.jobs import File
 
 PageKind = Literal["run", "result", "suite", "models"]
 LEADING = 10  # a panel with a lower order goes right under the page's headline
@@ -26,6 +28,8 @@ class Panel:
     order: int
     template: str  # gets what `view` returned as `panel`
     view: Callable[..., object]
+    # From the view of a run's panel: the further pages that it links to.
+    files: Callable[[Any], Iterable[File]] = lambda view: ()
 
 
 @dataclass(frozen=True)
@@ -33,11 +37,16 @@ class Shown:
     template: str
     view: Any
     leading: bool
+    files: Iterable[File] = ()
 
 
 def panels_for(page: PageKind, *arguments: object) -> list[Shown]:
     views = ((panel, panel.view(*arguments)) for panel in _panels() if panel.page == page)
-    return [Shown(p.template, view, p.order < LEADING) for p, view in views if view is not None]
+    return [
+        Shown(p.template, view, p.order < LEADING, p.files(view))
+        for p, view in views
+        if view is not None
+    ]
 
 
 @cache

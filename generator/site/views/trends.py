@@ -12,10 +12,10 @@ from generator.analysis.measures import PASS_RATE, Measure
 from generator.analysis.summary import Series, Summary
 from generator.analysis.timeline import Timeline
 from generator.schema import Scorer
-from generator.schema.decision import Acceptance
 from generator.site import urls
 from generator.site.charts import Event, Line, Point, Trend
 from generator.site.context import Site
+from generator.site.views.gate import gate_standing
 from generator.site.wording import Wording
 
 Unit = Literal["share", "number", "ms", "usd"]
@@ -148,9 +148,9 @@ class _Drawer:
             # A rescoring is marked once, at the last run that it reached.
             for run in {run.run.scored_at: run for run in runs if run.run.supersedes}.values():
                 found.append((self.x[run], gettext("checker changed")))
-            found += [
-                (self.x[r], gettext("accepted")) for r in runs if self.site.side(r, Acceptance)
-            ]
+            marks = {"accepted": gettext("accepted"), "failed": gettext("gate failed")}
+            states = ((run, gate_standing(self.site, run).state) for run in runs)
+            found += [(self.x[run], marks[state]) for run, state in states if state in marks]
         labels: dict[int, list[str]] = {}
         for x, label in sorted(set(found)):
             labels.setdefault(x, []).append(label)
