@@ -1,4 +1,4 @@
-"""Intervals, paired tests and agreement. site_src/compare-stats.js repeats the paired tests."""
+"""Intervals, paired tests and agreement. compare-stats.js repeats the paired tests."""
 
 import math
 from collections import Counter

@@ -19,7 +19,7 @@ class Comparison:
     before: Summary
     after: Summary
     key: str | None  # the measure that was compared
-    shared: int = 0  # how many cases the delta and the test rest on
+    tested: list[str] = field(default_factory=list)  # the cases that the delta and test rest on
     fixed: list[str] = field(default_factory=list)
     broken: list[str] = field(default_factory=list)
     improved: list[str] = field(default_factory=list)  # by the measure, most first
@@ -37,6 +37,10 @@ class Comparison:
     test: Literal["mcnemar", "permutation"] | None = None
     reason: Phrase | None = None  # why there is no test
     comparable: bool = True
+
+    @property
+    def shared(self) -> int:
+        return len(self.tested)
 
     @property
     def delta(self) -> float | None:
@@ -155,7 +159,7 @@ def _measure(found: Comparison, alike: list[str]) -> Paired | None:
     cases = [case for case in alike if case in first.by_case and case in second.by_case]
     was, now = ([side.by_case[case] for case in cases] for side in (first, second))
     if tested := paired(key, first.kind, was, now, found.after.scorer(key).scale):
-        found.shared, found.was, found.now = len(cases), tested.first, tested.second
+        found.tested, found.was, found.now = cases, tested.first, tested.second
         sign = found.sign
         gains = {case: sign * move for case, move in zip(cases, tested.moves, strict=True) if move}
         by_size = sorted(gains, key=lambda case: -abs(gains[case]))

@@ -1,4 +1,4 @@
-"""The paired test that suits a measure. site_src/compare-runs.js repeats these choices."""
+"""The paired test that suits a measure. compare-runs.js repeats these choices."""
 
 from collections.abc import Sequence
 from statistics import fmean

@@ -35,6 +35,7 @@ class League:
 
     runs: list[Summary]
     matches: dict[tuple[str, str], Match]  # by two run ids, in either order
+    reason: Phrase | None  # why some pair has no test
 
     def match(self, one: Summary, other: Summary) -> Match:
         return self.matches[one.id, other.id]
@@ -152,7 +153,7 @@ def _league(runs: list[Summary], key: str | None) -> League:
     for c in comparisons:
         match = match_of(c, None if c.p_value is None else next(corrected))
         matches[c.after.id, c.before.id], matches[c.before.id, c.after.id] = match, match.reversed()
-    return League(runs, matches)
+    return League(runs, matches, next((c.reason for c in comparisons if c.reason), None))
 
 
 def match_of(comparison: Comparison, p_value: float | None) -> Match:

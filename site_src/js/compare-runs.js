@@ -95,7 +95,7 @@ const compareRuns = (() => {
     const sides = [before, after].map((run) => ids.map((id) => reading(run, id)));
     const tested = paired(found.key, first.kind, ...sides, after.scorers.get(found.key)?.scale ?? null);
     if (!tested) return null;
-    Object.assign(found, { shared: ids.length, was: tested.was, now: tested.now });
+    Object.assign(found, { tested: ids, shared: ids.length, was: tested.was, now: tested.now });
     const bySize = [...ids.keys()].sort((a, b) => Math.abs(tested.moves[b]) - Math.abs(tested.moves[a]));
     found.improved = bySize.filter((n) => found.sign * tested.moves[n] > 0).map((n) => ids[n]);
     found.worsened = bySize.filter((n) => found.sign * tested.moves[n] < 0).map((n) => ids[n]);

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from generator.i18n import Language
 from generator.site.charts.axes import Unit, linear_axis
@@ -19,11 +19,13 @@ from generator.site.charts.plot import (
 )
 
 _MOST_BANDS = 4  # more would hide the lines, so their intervals become whiskers
+_DODGE_ROOM = 0.7  # of the step from one run to the next
+_MARKER_WIDTH = 12  # pixels, with a little air
 
 
 @dataclass(frozen=True)
 class Point:
-    x: int  # run order
+    x: float  # run order
     value: float
     href: str
     title: str
@@ -60,21 +62,50 @@ class Trend:
             values += [end for point in points for end in point.interval or ()]
         kind, width, height = ("small", 320, 170) if self.small else ("wide", 960, 260)
         y = linear_axis(values, self.unit, language, self.scale, 3 if self.small else 5)
-        plot = Plot(self.label, kind, width, height, _run_axis(points), y)
+        plot = Plot(self.label, kind, width, height, _run_axis(self.lines), y)
         plot.x.ticks.extend(_ticks_that_fit(self.ticks, plot))
         _add_events(plot, self.events, labelled=not self.small)
         most = 60 if self.small else 200
         banded = sum(len(line.points) > 1 for line in self.lines) <= _MOST_BANDS
-        for line in self.lines:
+        for line in _dodged(self.lines, plot):
             share = most * len(line.points) // max(len(points), 1)
             _add_line(plot, line, max(share, 4), banded, crowded=len(points) > most / 2)
         return plot
 
 
-def _run_axis(points: Sequence[Point]) -> Axis:
-    places = [point.x for point in points] or [0]
-    margin = (max(places) - min(places)) * 0.03 or 1
+def _sharers(lines: Sequence[Line]) -> dict[float, list[int]]:
+    """For each place on the run axis, the lines that have a point there."""
+    found: dict[float, list[int]] = {}
+    for n, line in enumerate(lines):
+        for x in {point.x for point in line.points}:
+            found.setdefault(x, []).append(n)
+    return found
+
+
+def _run_axis(lines: Sequence[Line]) -> Axis:
+    places = _sharers(lines) or {0: []}
+    span = max(places) - min(places)
+    margin = span * 0.03 or 1
+    if span and any(len(there) > 1 for there in places.values()):
+        margin = max(margin, min(_DODGE_ROOM / 2, span * 0.02 * len(lines)))
     return Axis(min(places) - margin, max(places) + margin, [])
+
+
+def _dodged(lines: Sequence[Line], plot: Plot) -> list[Line]:
+    """Models that share a place stand side by side, so that equal scores hide no link."""
+    sharers = _sharers(lines)
+    pixel = (plot.x.high - plot.x.low) / plot.inner_width
+    widest = (_MARKER_WIDTH if len(sharers) > 1 else 5 * _MARKER_WIDTH) * pixel
+
+    def moved(point: Point, line: int) -> Point:
+        there = sharers[point.x]
+        gap = min(widest, _DODGE_ROOM / len(there))
+        return replace(point, x=point.x + gap * (there.index(line) - (len(there) - 1) / 2))
+
+    return [
+        Line(line.colour, tuple(moved(point, n) for point in line.points))
+        for n, line in enumerate(lines)
+    ]
 
 
 def _ticks_that_fit(ticks: Sequence[tuple[int, str]], plot: Plot) -> list[tuple[float, str]]:

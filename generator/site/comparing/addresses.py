@@ -6,13 +6,13 @@ from generator.analysis.ranking import Ranking
 from generator.analysis.summary import Summary
 from generator.site import urls
 
-FEW_MODELS = 8
+_FEW_MODELS = 12
 Pair = tuple[Summary, Summary]
 
 
 def pairs_with_pages(ranking: Ranking) -> dict[Pair, str]:
     """Every pair of a few models. Of many: each against the top score and against its neighbour."""
-    pairs = list(combinations(ranking.runs, 2)) if len(ranking.runs) <= FEW_MODELS else []
+    pairs = list(combinations(ranking.runs, 2)) if len(ranking.runs) <= _FEW_MODELS else []
     for league in ranking.leagues:
         pairs += [(league.runs[0], other) for other in league.runs[1:]]
         pairs += pairwise(league.runs)

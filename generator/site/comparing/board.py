@@ -1,7 +1,7 @@
 """The scoreboard, shared by the models page and the suite's panel."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from generator.analysis.measures import Measure
 from generator.analysis.ranking import League, Ranking, rank_models
@@ -9,8 +9,7 @@ from generator.analysis.summary import Summary
 from generator.analysis.timeline import Timeline
 from generator.schema import Phrase
 from generator.site.comparing.addresses import Pair, pairs_with_pages
-
-_WHISKER_LEFT, _WHISKER_LENGTH = 6, 148  # inside the template's viewBox
+from generator.site.views.profile import Bar, bar
 
 
 @dataclass(frozen=True)
@@ -18,7 +17,7 @@ class Row:
     summary: Summary
     colour: int
     score: Measure | None
-    whisker: tuple[float, float, float] | None  # low, value and high, as drawn
+    bar: Bar | None
     rank: tuple[int, int] | None = None
     reason: Phrase | None = None  # why it has no rank
 
@@ -56,19 +55,33 @@ class Board:
     def rows(self) -> list[Row]:
         return [row for table in self.tables for row in table.rows] + self.apart
 
+    @property
+    def leader(self) -> Row | None:
+        """The model that is shown to beat every other of the suite, if there is one."""
+        whole = len(self.tables) == 1 and not self.apart and not self.older
+        return self.tables[0].leader if whole else None
+
     def any_has(self, figure: str) -> bool:
         return any(getattr(row.summary.usage, figure) is not None for row in self.rows)
 
 
-@lru_cache(maxsize=8)  # the suite page and the models page ask in turn
+_boards: WeakKeyDictionary[Timeline, Board] = WeakKeyDictionary()
+
+
 def board_of(timeline: Timeline) -> Board:
+    """Every pair is tested, so the suite page and the models page share one board."""
+    if timeline not in _boards:
+        _boards[timeline] = _board(timeline)
+    return _boards[timeline]
+
+
+def _board(timeline: Timeline) -> Board:
     ranking = rank_models(timeline)
     colours = {series: n for n, series in enumerate(timeline.series)}
-    scores = {run: run.measure(ranking.key) for run in ranking.runs}
-    span = _span([score for score in scores.values() if score])
 
     def row(run: Summary, rank: tuple[int, int] | None, reason: Phrase | None = None) -> Row:
-        return Row(run, colours[run.series], scores[run], _whisker(scores[run], span), rank, reason)
+        score = run.measure(ranking.key)
+        return Row(run, colours[run.series], score, bar(run, score), rank, reason)
 
     tables = []
     for league in ranking.leagues:
@@ -76,22 +89,5 @@ def board_of(timeline: Timeline) -> Board:
         rows = [row(run, league.rank(run) if ranked else None) for run in league.runs]
         tables.append(Table(league, rows))
     apart = [row(run, None, reason) for run, reason in ranking.apart]
-    older = len(timeline.series) - len(scores)
+    older = len(timeline.series) - len(ranking.runs)
     return Board(ranking, tables, apart, older, pairs_with_pages(ranking))
-
-
-def _span(scores: list[Measure]) -> tuple[float, float]:
-    ends = [end for score in scores for end in (score.value, *(score.interval or ()))]
-    if all(score.kind == "share" for score in scores):
-        ends += [0, 1]
-    return min(ends), max(ends)
-
-
-def _whisker(score: Measure | None, span: tuple[float, float]) -> tuple[float, float, float] | None:
-    if score is None or score.interval is None or span[0] == span[1]:
-        return None
-    low, value, high = (
-        round(_WHISKER_LEFT + _WHISKER_LENGTH * (end - span[0]) / (span[1] - span[0]), 1)
-        for end in (score.interval[0], score.value, score.interval[1])
-    )
-    return low, value, high

@@ -4,27 +4,27 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import zip_longest
-from typing import Literal
+from typing import Literal, get_args
 
 from markupsafe import Markup
 
 from generator.analysis.comparison import Comparison, compare
-from generator.analysis.measures import Measure, measure
 from generator.analysis.outcome import Outcome
 from generator.analysis.ranking import match_of
 from generator.analysis.summary import Summary
 from generator.schema import Result
 from generator.site import urls
-from generator.site.comparing.addresses import FEW_MODELS
 from generator.site.comparing.board import Board
 from generator.site.context import Site
 from generator.site.jobs import File
 from generator.site.paging import paginate
 from generator.site.text.answers import answer_html
 from generator.site.text.excerpt import title_of
+from generator.site.views.cases import failure_of, score_text
 
 Group = Literal["differ", "apart", "agree", "unscored"]
-_CASES_A_PAGE, _MOST_PAGES = 20, 5
+_CASES_A_PAGE, _MOST_PAGES = 20, 15
+_PAGES_A_SUITE = 45  # shared among its pairs, which get at least one each
 _LONGEST_ANSWER = 1500
 
 
@@ -33,7 +33,8 @@ class Answer:
     summary: Summary
     result: Result
     url: str
-    score: Measure | None
+    score: str
+    failure: str
     html: Markup | None
     cut: bool
 
@@ -45,10 +46,12 @@ class Case:
     group: Group
     change: str | None  # why it is left out of the test
     answers: tuple[Answer, Answer]
+    ahead: Answer | None
 
 
 def pair_pages(site: Site, board: Board) -> Iterator[File]:
-    most = _CASES_A_PAGE * (_MOST_PAGES if len(board.rows) <= FEW_MODELS else 1)
+    pages = _PAGES_A_SUITE // max(len(board.pair_urls), 1)
+    most = _CASES_A_PAGE * min(max(pages, 1), _MOST_PAGES)
     rows = {row.summary: row for row in board.rows}
     for first, second in board.pair_urls:
         suite = first.run.suite
@@ -83,17 +86,20 @@ def _in_order(found: Comparison) -> list[tuple[str, Group, str | None]]:
     )
     for change in ("errored", "edited", "rechecked", "skipped"):
         listed |= dict.fromkeys(getattr(found, change), ("apart", change))
+    scored = set(found.tested)
     for case in found.after.outcomes:
         if case in found.before.outcomes:
-            listed.setdefault(case, ("agree" if found.shared else "unscored", None))
-    return [(case, group, change) for case, (group, change) in listed.items()]
+            listed.setdefault(case, ("agree" if case in scored else "unscored", None))
+    entries = [(case, group, change) for case, (group, change) in listed.items()]
+    return sorted(entries, key=lambda entry: get_args(Group).index(entry[1]))
 
 
 def _case(site: Site, found: Comparison, case: str, group: Group, change: str | None) -> Case:
     first, second = (
         _answer(site, run, run.outcomes[case], found.key) for run in (found.after, found.before)
     )
-    return Case(case, title_of(first.result, 240), group, change, (first, second))
+    ahead = first if case in found.improved else second if case in found.worsened else None
+    return Case(case, title_of(first.result, 300), group, change, (first, second), ahead)
 
 
 def _answer(site: Site, summary: Summary, outcome: Outcome, key: str | None) -> Answer:
@@ -103,7 +109,8 @@ def _answer(site: Site, summary: Summary, outcome: Outcome, key: str | None) -> 
         summary=summary,
         result=result,
         url=site.result_url(summary, outcome),
-        score=measure(key, [outcome]) if key else None,
+        score=score_text(site, outcome, key),
+        failure=failure_of(site, result),
         html=answer_html(text[:_LONGEST_ANSWER])[0] if text.strip() else None,
         cut=len(text) > _LONGEST_ANSWER,
     )

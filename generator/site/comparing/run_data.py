@@ -8,13 +8,12 @@ from generator.analysis.summary import Summary
 from generator.site import urls
 from generator.site.context import Site
 from generator.site.jobs import File
-from generator.site.text.excerpt import title_of
+from generator.site.text.excerpt import excerpt
 from generator.site.wording import Wording
 
 
 def run_script(site: Site, summary: Summary) -> list[File]:
     run = summary.run
-    titles = [title_of(result, 80) for result in site.archive.results(summary)]
     scorers = {"signature", "direction", "scale"}
     data = {
         "id": run.id,
@@ -29,19 +28,23 @@ def run_script(site: Site, summary: Summary) -> list[File]:
         # Pairs, since a JavaScript object reorders keys that look like numbers.
         "scorers": [(name, s.model_dump(include=scorers)) for name, s in run.scorers.items()],
         "measures": _measures(site, summary),
-        "cases": [_case(site, summary, o, titles[o.place]) for o in summary.outcomes.values()],
+        "cases": [_case(outcome) for outcome in summary.outcomes.values()],
     }
     script = f"runLoaded({json.dumps(data, separators=(',', ':'))});\n"
     return [File(urls.run_file(run.suite, run.id, "compare.js"), script.encode())]
 
 
 def run_name(site: Site, summary: Summary) -> str:
-    return f"{summary.series} · {site.language.moment(summary.started_at)}"
+    version = summary.run.prompt_version
+    prompt = version and site.language.gettext("prompt %(version)s", version=excerpt(version, 24))
+    parts = excerpt(str(summary.series), 80), site.language.moment(summary.started_at), prompt
+    return " · ".join(filter(None, parts))
 
 
-def _case(site: Site, summary: Summary, o: Outcome, title: str) -> tuple[object, ...]:
-    page = site.result_url(summary, o).rpartition("/")[2]
-    return o.id, o.status, o.case_key, o.checker, o.max, page, title
+def _case(o: Outcome) -> tuple[object, ...]:
+    """No text: the page takes that from the run's search data, by the stored id."""
+    renamed = (o.stored_id,) if o.stored_id != o.id else ()
+    return o.id, o.status, o.case_key, o.checker, o.max, *renamed
 
 
 def _measures(site: Site, summary: Summary) -> list[tuple[str, dict[str, object]]]:

@@ -1,18 +1,39 @@
-"""Score, time and cost side by side."""
+"""A suite's models side by side, and pairs of them case by case."""
 
 from collections.abc import Iterator
+from functools import partial
 
+from generator.analysis.timeline import Timeline
 from generator.site import urls
-from generator.site.authored import AuthoredPage
+from generator.site.comparing import grids
+from generator.site.comparing.board import board_of
+from generator.site.comparing.pair import pair_pages
+from generator.site.comparing.trade_offs import trade_offs
 from generator.site.context import Site
 from generator.site.jobs import File, Job
+from generator.site.panels import panels_for
 
 
 def jobs(site: Site) -> Iterator[Job]:
-    def make() -> Iterator[File]:
-        text = "# intervals\n# noise\n# ranks\n# errors\n# calibration\n# judge\n# gate\n# cost"
-        suites = [u for s in site.suites for u in (urls.models(s), urls.suite(s, "compare.html"))]
-        for url in (urls.METHOD, *suites):
-            yield site.render("page.html", url, page=AuthoredPage(url, "Models", text))
+    for suite, timeline in site.suites.items():
+        make = partial(_pages, site, timeline)
+        yield Job(f"models {suite}", site.suite_stamp(suite), make, charts=True)
 
-    yield Job("models", site.site_stamp(), make)
+
+def _pages(site: Site, timeline: Timeline) -> Iterator[File]:
+    board, url = board_of(timeline), urls.models(timeline.suite)
+    runs, key = board.ranking.runs, board.ranking.key
+    yield site.render(
+        "models.html",
+        url,
+        suite=timeline.suite,
+        section="models",
+        timeline=timeline,
+        board=board,
+        categories=grids.by_category(runs, key),
+        metrics=grids.by_metric(runs, key),
+        trade_offs=[trade_offs(site, table, url) for table in board.tables],
+        matrices=[grids.matrix(table.league, board.pair_urls) for table in board.tables],
+        panels=panels_for("models", site, timeline),
+    )
+    yield from pair_pages(site, board)

@@ -1,0 +1,161 @@
+// The page where a reader picks two runs. Its words come from the page, in the site's language.
+"use strict";
+{
+  const AT_ONCE = 20;
+  const LONGEST_ANSWER = 800;
+  const LEFT_OUT = ["errored", "edited", "rechecked", "skipped", "added", "removed"];
+  const [form, verdict, many, comparison] = ["picker", "verdict", "many", "comparison"].map((id) => document.getElementById(id));
+  const language = document.documentElement.lang;
+  const words = new Map([...document.getElementById("words").content.children].map((p) => [p.dataset.word, p.textContent]));
+
+  const say = (word, values = {}) => words.get(word).replace(/\{(\w+)\}/g, (_, name) => values[name]);
+  const make = (tag, properties, ...children) => {
+    const element = Object.assign(document.createElement(tag), properties);
+    element.append(...children.filter(Boolean));
+    return element;
+  };
+  const number = (value, digits = 3) => value.toLocaleString(language, { maximumFractionDigits: digits });
+  const pValue = (p) => (p < 0.001 ? `p\xa0<\xa0${number(0.001)}` : `p\xa0=\xa0${number(p, p < 0.1 ? 3 : 2)}`);
+
+  function amount(value, { share }) {
+    if (!share) return number(value);
+    // Rounding never turns almost all into 100%, or almost none into 0%.
+    return number(value > 0 && value < 1 ? Math.min(Math.max(value * 100, 0.1), 99.9) : value * 100, 1) + "%";
+  }
+
+  function signed(gap, { share }) {
+    const size = share ? number(Math.abs(gap) * 100, 1) : number(Math.abs(gap));
+    const text = size === "0" ? size : (gap > 0 ? "+" : "−") + size;
+    return share ? say("points", { number: text }) : text;
+  }
+
+  function sentence(found) {
+    if (!found.reason) return say(found.verdict === "unclear" ? "noise" : found.verdict, { p: pValue(found.p) });
+    const scorers = new Intl.ListFormat(language).format((found.reason.scorers ?? []).map((name) => `“${name}”`));
+    const why = say(`compare.${found.reason.code}`, { scorers, measure: found.key });
+    return found.verdict === "incomparable" ? `${say("incomparable")} ${why}` : why;
+  }
+
+  function figures(found, runs) {
+    const measure = runs[1].measures.get(found.key);
+    const figure = (name, value, note) => make("div", {}, make("dt", {}, name), make("dd", {}, value, " ", note && make("small", {}, note)));
+    const side = (n, value) => {
+      const whole = found.shared && measure.share ? stats.totals(found.tested.map((id) => reading(runs[n], found.key, id))) : [];
+      const link = make("a", { href: `runs/${runs[n].id}/index.html` }, amount(value, measure));
+      return figure(`${"AB"[n]}: ${measure.label}`, link, whole.map((count) => number(count, 2)).join("/"));
+    };
+    const [low, high] = (found.interval ?? []).map((end) => signed(end, measure));
+    return make("dl", { className: "figures" },
+      side(0, found.was),
+      side(1, found.now),
+      figure(say("change"), signed(found.now - found.was, measure), low && `${say("interval")}: ${say("range", { low, high })}`),
+      found.shared && figure(say("shared"), number(found.shared)));
+  }
+
+  const reading = (run, key, id) => run.measures.get(key)?.readings?.[run.cases.get(id).place] ?? null;
+
+  function scoreOf(run, key, id) {
+    const value = key === "pass_rate" ? null : reading(run, key, id);
+    if (value === null) return "";
+    if (typeof value === "number") return number(value);
+    return run.measures.get(key).kind === "ratio" ? value.map((part) => number(part)).join("/") : value[1];
+  }
+
+  function card(side, key, id) {
+    const { letter, run, texts } = side;
+    if (!run.cases.has(id)) return make("div", { className: "card" }, make("p", { className: "soft" }, `${letter}: ${say("absent")}`));
+    const { status, storedId } = run.cases.get(id);
+    const { href, answer, detail } = texts.get(storedId);
+    const score = scoreOf(run, key, id);
+    const cut = answer.length > LONGEST_ANSWER;
+    return make("div", { className: "card" },
+      make("p", { className: "side" },
+        make("b", {}, make("a", { href }, `${letter}: ${[run.model, run.variant].filter(Boolean).join(" · ")}`)), " ",
+        status !== "unscored" && make("span", { className: `tag ${status}` }, say(`status.${status}`)), " ",
+        score && make("span", { className: "tag" }, score)),
+      answer
+        ? make("div", { className: "verbatim", dir: "auto" }, answer.slice(0, LONGEST_ANSWER) + (cut ? "…" : ""))
+        : status !== "error" && make("p", { className: "soft" }, say("no_answer")),
+      detail && make("p", { className: "caption", dir: "auto" }, detail));
+  }
+
+  function caseOf(sides, key, id) {
+    const { run, texts } = sides.findLast((side) => side.run.cases.has(id));
+    return make("section", { className: "versus-case" },
+      make("h3", { dir: "auto" }, texts.get(run.cases.get(id).storedId).title),
+      make("div", { className: "pair" }, ...sides.map((side) => card(side, key, id))));
+  }
+
+  function list(name, ids, sides, key) {
+    const more = make("button", { className: "more" }, say("more"));
+    const count = `${say(`list.${name}`)} (${number(ids.length)})`;
+    const heading = make("h2", {}, count, " ", LEFT_OUT.includes(name) && make("small", {}, say("apart")));
+    const block = make("div", { id: name }, heading, more);
+    let shown = 0;
+    more.onclick = () => {
+      more.before(...ids.slice(shown, (shown += AT_ONCE)).map((id) => caseOf(sides, key, id)));
+      more.hidden = shown >= ids.length;
+    };
+    more.onclick();
+    return block;
+  }
+
+  function lists(found, sides) {
+    const flipped = new Set([...found.broken, ...found.fixed]);
+    const idsOf = (name) => found[name].filter((id) => !["worsened", "improved"].includes(name) || !flipped.has(id));
+    const named = ["broken", "fixed", "worsened", "improved", ...LEFT_OUT].map((name) => [name, idsOf(name)]);
+    return named.filter(([, ids]) => ids.length).map(([name, ids]) => list(name, ids, sides, found.key));
+  }
+
+  function offerMeasures([before, after], key) {
+    const common = [...after.measures].filter(([name, { own }]) => before.measures.has(name) && (own || name === key));
+    form.measure.replaceChildren(...common.map(([name, { label }]) => new Option(label, name)));
+    form.measure.value = key;
+    form.measure.parentElement.hidden = common.length < 2;
+  }
+
+  function pick(select, run) {
+    if (![...select.options].some((option) => option.value === run.id)) select.add(new Option(run.name, run.id));
+    select.value = run.id;
+  }
+
+  let latest;
+  async function show(state) {
+    latest = state;
+    verdict.textContent = say("loading");
+    delete verdict.dataset.verdict;
+    many.hidden = true;
+    comparison.replaceChildren();
+    const runs = await Promise.all([state.a, state.b].map(loadRun)).catch(() => null);
+    if (state !== latest) return;
+    if (!runs) return void (verdict.textContent = say("unknown"));
+    const found = compareRuns(...runs, runs.every((run) => run.measures.has(state.measure)) ? state.measure : null);
+    [form.a, form.b].forEach((select, n) => pick(select, runs[n]));
+    offerMeasures(runs, found.key);
+    verdict.textContent = state.a === state.b ? say("same_run") : sentence(found);
+    verdict.dataset.verdict = found.verdict;
+    const twoModels = runs[0].model !== runs[1].model || runs[0].variant !== runs[1].variant;
+    many.hidden = !(twoModels && many.dataset.models > 2 && ["better", "worse"].includes(found.verdict));
+    if (found.was !== null) comparison.append(figures(found, runs));
+    const sides = await Promise.all(runs.map(async (run, n) => ({ letter: "AB"[n], run, texts: await run.texts() })));
+    if (state === latest) comparison.append(...lists(found, sides));
+  }
+
+  function go(a, b, measure) {
+    const state = measure ? { a, b, measure } : { a, b };
+    history.replaceState(null, "", `?${new URLSearchParams(state)}`);
+    show(state);
+  }
+
+  const given = new URLSearchParams(location.search);
+  const [a, b] = [form.a, form.b].map((select) => {
+    select.append(document.getElementById("runs").content.cloneNode(true));
+    select.value = select.dataset.first;
+    return given.get(select.name) || select.value;
+  });
+  form.onchange = ({ target }) => go(form.a.value, form.b.value, target === form.measure ? target.value : latest.measure);
+  form.swap.onclick = () => go(form.b.value, form.a.value, latest.measure);
+  form.hidden = false;
+  document.getElementById("without-script").hidden = true;
+  go(a, b, given.get("measure"));
+}
