@@ -1,0 +1,1 @@
+"""Answers in JSON: their schema, fields, claims, evidence and duplicates."""
