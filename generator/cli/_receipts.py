@@ -8,7 +8,6 @@ from generator.analysis.summary import Summary, summarise
 from generator.cli._console import out, report_error, tell, warn
 from generator.config import Config
 from generator.errors import UserError
-from generator.i18n import ENGLISH
 from generator.intake.ingest import Receipt
 from generator.phrases import say
 from generator.privacy import mask_text
@@ -75,6 +74,11 @@ def _counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
+def _rounded(number: float, decimals: int) -> str:
+    """Not through babel, whose loading would be a tenth of an ingest."""
+    return f"{round(number, decimals):.12g}"
+
+
 def _line(summary: Summary) -> str:
     counts, headline = summary.counts, summary.headline
     facts = [_counted(summary.cases, "case") if summary.cases else "totals only"]
@@ -83,10 +87,10 @@ def _line(summary: Summary) -> str:
     if counts["error"]:
         facts.append(_counted(counts["error"], "error"))
     if headline and headline.whole:
-        share = f"{ENGLISH.number(headline.part)}/{ENGLISH.number(headline.whole)}"
-        facts.append(f"{headline.key} {share} ({ENGLISH.percent(headline.value)})")
+        share = f"{_rounded(headline.part or 0, 2)}/{_rounded(headline.whole, 2)}"
+        facts.append(f"{headline.key} {share} ({_rounded(headline.value * 100, 1)}%)")
     elif headline:
-        facts.append(f"{headline.key} {ENGLISH.number(headline.value)}")
+        facts.append(f"{headline.key} {_rounded(headline.value, 3)}")
     if summary.set_aside in ("partial", "incomplete"):
         facts.append(summary.set_aside)
     return f"{summary.id}  {summary.run.suite}  {summary.series}  {', '.join(facts)}"

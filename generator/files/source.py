@@ -89,6 +89,11 @@ class Source:
                 return self.companions[-1]
         return None
 
+    def release(self) -> None:
+        """Forget what was read, which for a large file is several times its size."""
+        for name in ("data", "text", "json_lines", "_parsed"):
+            self.__dict__.pop(name, None)
+
     def fingerprint(self) -> list[str]:
         """Hashes of this file and its companions, the same whichever line ends git checked out."""
         own = hashlib.sha256(self.data.replace(b"\r\n", b"\n")).hexdigest()

@@ -30,8 +30,9 @@ def read_sheets(source: Source) -> list[tuple[str, Lines]]:
     except UserError:
         raise
     except Exception as error:  # damage surfaces as anything that zipfile or a parser raises
+        cause = str(error).partition("\n")[0] or "damaged"
         raise UserError(
-            f"not a readable XLSX workbook: {str(error).splitlines()[0] if str(error) else 'damaged'}",
+            f"not a readable XLSX workbook: {cause}",
             file=source.path,
             fix="Save it again as XLSX or CSV.",
         ) from None

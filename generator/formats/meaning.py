@@ -22,6 +22,7 @@ _AMOUNT = _words(
 )
 _SPENDING = _words(
     r"latency|latencia|time|tempo|duration|duracao|elapsed|ms|seconds|secs?|cost|custo|usd"
+    r"|price|preco|runtime"
 )
 _HARM = _words(
     r"hallucinat\w*?|alucina\w*?|toxic\w*?|bias|biased|vies|errors?|erros?|err|fail\w*?|falhas?"
@@ -31,6 +32,7 @@ _HARM = _words(
     r"|attack_success|asr|bits_per_byte|nll"
 )
 _NEGATION = _words(r"no|non|not|free|without|sem|resistance|avoidance")
+_STATED_SCALE = re.compile(r"(?<![\w.])([01]) ?(?:-|–|to|a|\.\.) ?(\d{1,3})\)?$")  # Nota (0-10)
 # In the order in which they make a good headline.
 _QUALITIES = [
     _words(pattern)
@@ -68,6 +70,10 @@ def describe(name: str, values: Collection[float], *, stray: bool = False) -> Sc
     if stray and not is_quality(name) and (not is_share or re.search(r"[^s]s$", key)):
         return Scorer(direction="none")
     direction: Direction = "lower" if _HARM.search(key) and not _NEGATION.search(key) else "higher"
+    if (stated := _STATED_SCALE.search(name)) and int(stated[1]) < int(stated[2]):
+        low, high = int(stated[1]), int(stated[2])
+        if all(low <= value <= high for value in values):
+            return Scorer(direction=direction, scale=(low, high))
     if is_share and direction == "higher":
         return Scorer(scale=(0, 1))
     is_rating = len(values) > 1 and all(1 <= value <= 5 for value in values)
@@ -85,6 +91,9 @@ def explain_metrics(draft: Draft, stray: Collection[str] = ()) -> None:
 
 def choose_headline(draft: Draft) -> str | None:
     """By name alone, so that moving a column never changes what a suite leads with."""
+    counts_passes = draft.totals is not None and draft.totals.passed is not None
+    if counts_passes or any(case.status in ("pass", "fail") for case in draft.cases):
+        return None  # points or the pass rate lead
     of_cases = {name for case in draft.cases for name in case.metrics}
     graded = [
         (name not in of_cases, scorer.direction == "lower", _rank(fold(name)), len(name), name)

@@ -1,18 +1,16 @@
 """Which reader a file goes to."""
 
+from functools import cache
+
 from pydantic import ValidationError
 
 from generator.errors import UserError, did_you_mean, key_path
 from generator.files.source import Source
 from generator.formats.base import Format, NotResults, Reading
-from generator.formats.homemade import HOMEMADE_FORMATS
+from generator.formats.homemade import HOMEMADE_FORMATS, RUN_FILE
 from generator.formats.meaning import choose_headline, explain_metrics
 from generator.formats.stored import STORED
-from generator.formats.tools import TOOL_FORMATS
 from generator.schema import Draft, Origin
-
-# The most particular first: the home-made readers take any JSON or table.
-FORMATS = {format.name: format for format in (STORED, *TOOL_FORMATS, *HOMEMADE_FORMATS)}
 
 # What code raises when data is not of the shape that it counted on.
 _SURPRISES = (LookupError, TypeError, AttributeError, ValueError, ArithmeticError, RecursionError)
@@ -21,17 +19,35 @@ _DAMAGED = (
 )
 
 
+_OWN_KEYS = {*Draft.model_fields, "$schema"}
+
+
+@cache
+def formats() -> dict[str, Format]:
+    """The most particular first: the home-made readers take any JSON or table."""
+    from generator.formats.tools import TOOL_FORMATS
+
+    return {format.name: format for format in (STORED, *TOOL_FORMATS, *HOMEMADE_FORMATS)}
+
+
+def _is_plain_run_file(source: Source) -> bool:
+    """No tool writes only our own keys, so the tools' readers needn't even be loaded."""
+    return RUN_FILE.detect(source) and source.json.keys() <= _OWN_KEYS
+
+
 def format_named(name: str) -> Format:
-    if name not in FORMATS:
-        known = f"The formats are: {', '.join(FORMATS)}."
-        raise UserError(f"unknown format {name!r}", fix=did_you_mean(name, FORMATS) or known)
-    return FORMATS[name]
+    if name not in formats():
+        known = f"The formats are: {', '.join(formats())}."
+        raise UserError(f"unknown format {name!r}", fix=did_you_mean(name, formats()) or known)
+    return formats()[name]
 
 
 def detect_format(source: Source) -> Format:
-    if not source.data.strip() or not (source.is_zip or source.text.strip()):
+    if not source.is_zip and (not source.text or source.text.isspace()):
         raise UserError("the file is empty", fix="Export it again.")
-    for format in FORMATS.values():
+    if _is_plain_run_file(source):
+        return RUN_FILE
+    for format in formats().values():
         try:
             if format.detect(source):
                 return format
@@ -41,8 +57,10 @@ def detect_format(source: Source) -> Format:
 
 
 def is_companion(source: Source) -> bool:
+    if _is_plain_run_file(source):
+        return False
     try:
-        return any(format.is_companion(source) for format in FORMATS.values())
+        return any(format.is_companion(source) for format in formats().values())
     except _SURPRISES:
         return False
 
@@ -72,5 +90,5 @@ def _unknown(source: Source) -> UserError:
         return UserError(f"{source.suffix} files can't be read", fix="Save it as XLSX or CSV.")
     is_sound = source.suffix == ".xml" and source.text.rstrip().endswith(">")
     return (NotResults if is_sound else UserError)(
-        "not a result file of any known format", fix=f"The formats are: {', '.join(FORMATS)}."
+        "not a result file of any known format", fix=f"The formats are: {', '.join(formats())}."
     )

@@ -22,6 +22,8 @@ from generator.schema import Run
 from generator.scoring.engine import score_run
 from generator.scoring.suite import find_suite
 
+_SUBSTANCE = ("suite", "model", "variant", "prompt_version", "totals", "metrics", "cases")
+
 
 @dataclass
 class Receipt:
@@ -98,21 +100,33 @@ class Ingest:
         if not drafts:
             why = reading.remarks[-1] if reading.remarks else "it holds no results"
             raise NotResults(why, fix="Name the file or folder that holds the results.")
-        return Identifier(source, options, reading, self._project).runs(drafts, self._flags)
+        runs = Identifier(source, options, reading, self._project).runs(drafts, self._flags)
+        source.release()
+        return runs
 
     def _store(self, runs: list[Run], receipt: Receipt) -> None:
         new = []
+        is_log = len({run.started_at for run in runs}) > 1
         for run in runs:
             presence, run_id = self._history.presence(run.source_hash)
             if run_id is None:
-                new.append(self._finish(run, receipt.remarks))
-            else:
-                (receipt.removed if presence == "removed" else receipt.already_stored).append(
-                    run_id
-                )
+                finished = self._finish(run, receipt.remarks)
+                if not (is_log and (run_id := self._twin_of(finished))):
+                    new.append(finished)
+                    continue
+            known = receipt.removed if presence == "removed" else receipt.already_stored
+            known.append(run_id)
         receipt.added = new if self._dry_run or not new else self._history.add(new)
         added = {run.id for run in receipt.added}
         receipt.already_stored += [run.id for run in new if run.id not in added]  # by a rival
+
+    def _twin_of(self, run: Run) -> str | None:
+        """A sheet that gains rows at each evaluation is a new source, with old runs in it."""
+        family = self._history.file(run).family
+        for other in (file.load() for file in self._history.files() if file.family == family):
+            if all(getattr(other, name) == getattr(run, name) for name in _SUBSTANCE):
+                return other.id
+        return None
 
     def _finish(self, run: Run, remarks: list[str]) -> Run:
         said = []

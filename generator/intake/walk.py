@@ -45,9 +45,13 @@ def _walk(folder: Path, project: Project) -> Iterator[Path]:
             is_foreign = is_hidden or path.name in _FOREIGN_FOLDERS or path.resolve() in own
             if not is_foreign and not path.is_symlink():
                 yield from _walk(path, project)
-        elif path.is_file() and not path.name.startswith(_SCRAPS):
-            if Path(path.name.lower().removesuffix(".gz")).suffix in _SUFFIXES:
-                yield path
+        elif path.is_file() and _may_hold_results(path.name):
+            yield path
+
+
+def _may_hold_results(name: str) -> bool:
+    suffix = Path(name.lower().removesuffix(".gz")).suffix
+    return suffix in _SUFFIXES and not name.startswith(_SCRAPS)
 
 
 def _natural(path: Path) -> list[str]:

@@ -1,7 +1,7 @@
 """The run file, and any other JSON or table that lists cases or totals.
 
-`layout` finds the rows, `mapping` decides what each column is, `rows` makes results of them,
-and `reader` sorts those into runs.
+`layout` and `sheets` find the rows, `wide` and `reshape` make each one case, `matching` decides
+what each column is, `rows` and `results` read the values, and `runs` sorts them into runs.
 """
 
 from generator.files.source import Source
@@ -27,8 +27,9 @@ def _is_tsv(source: Source) -> bool:
     return _is_delimited(source, "\t") and "\t" in source.text.lstrip("\n").partition("\n")[0]
 
 
+RUN_FILE = Format("run", lambda source: is_run_file(source.json), read_json)
 HOMEMADE_FORMATS = [
-    Format("run", lambda source: is_run_file(source.json), read_json),
+    RUN_FILE,
     Format("json", lambda source: source.json is not None, read_json, is_sidecar),
     Format("jsonl", lambda source: source.json_lines is not None, read_json),
     Format("xlsx", _is_workbook, read_sheet),

@@ -9,8 +9,12 @@ from generator.schema import Status
 _UNDECIDED: dict[str, Status] = {
     **dict.fromkeys(("error", "errored", "erro", "timeout", "timed_out", "exception"), "error"),
     **dict.fromkeys(("skipped", "skip", "ignored", "pulado", "ignorado"), "skipped"),
+    **dict.fromkeys(("not_run", "nao_executado", "blocked", "bloqueado"), "skipped"),
+    **dict.fromkeys(("nao_se_aplica", "not_applicable", "cancelled", "cancelado"), "skipped"),
+    **dict.fromkeys(("unknown", "undecided", "unsure", "inconclusivo", "review"), "unscored"),
     **dict.fromkeys(("unscored", "pending", "pendente", "completed", "done"), "unscored"),
 }
+_PARTIAL = re.compile(r"par[ct]ial|partly|incomplet|em_parte")
 _DURATION = re.compile(r"(.*\d) ?(ms|s|secs?|seg|seconds|segundos|min)", re.IGNORECASE)
 _STOPWATCH = re.compile(r"(0?0):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 
@@ -37,9 +41,15 @@ def verdict(value: Any) -> Status:
     if truth is None and isinstance(value, str) and len(value) < 40:
         if status := _UNDECIDED.get(fold(value)):
             return status
+        if is_partial(value):
+            return "fail"
     if truth is None:
         raise ValueError("a verdict (true, false, pass, fail, error or skipped)")
     return "pass" if truth else "fail"
+
+
+def is_partial(value: Any) -> bool:
+    return isinstance(value, str) and len(value) < 40 and bool(_PARTIAL.match(fold(value)))
 
 
 def error(value: Any) -> str | None:

@@ -32,7 +32,6 @@ class Listing:
     records: list[Record]
     head: dict[str, Any] = field(default_factory=dict)
     strict: bool = False  # it is a run file, whose keys mean what the schema says
-    is_table: bool = False  # so a number may be written as text
     delimiter: str | None = None
 
 
@@ -74,12 +73,12 @@ class Column:
 
     def children(self) -> list["Column"]:
         rows = ((row, value) for row, value in self.values.items() if isinstance(value, dict))
-        return _gather(rows, self.path)
+        return gather(rows, self.path)
 
 
 def columns_of(listing: Listing) -> list[Column]:
     """The columns, with wrappers such as `usage` and `inputs` opened."""
-    columns = _gather(enumerate(record.fields for record in listing.records), ())
+    columns = gather(enumerate(record.fields for record in listing.records), ())
     structured = any(c.key in words.CASE_FIELDS["expected"] and c.holds(dict) for c in columns)
     return list(_opened(columns, listing.strict, structured))
 
@@ -105,7 +104,7 @@ def _follow(value: Any, path: str) -> Any:
     return None
 
 
-def _gather(rows: Iterable[tuple[int, Mapping[str, Any]]], path: tuple[str, ...]) -> list[Column]:
+def gather(rows: Iterable[tuple[int, Mapping[str, Any]]], path: tuple[str, ...]) -> list[Column]:
     gathered: dict[str, dict[int, Any]] = {}
     for row, fields in rows:
         for name, value in fields.items():

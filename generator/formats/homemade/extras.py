@@ -8,6 +8,7 @@ from typing import Any
 from generator.files.values import DecimalMark, is_missing, to_bool, to_number
 from generator.formats.homemade import vocabulary as words
 from generator.formats.homemade.columns import Column, Listing
+from generator.formats.homemade.fields import READERS, validates
 from generator.formats.homemade.mapping import Mapping, is_yes_or_no
 from generator.formats.homemade.structures import unpack
 from generator.formats.meaning import is_quality
@@ -80,8 +81,8 @@ def _sort(column: Column, extras: Extras, listing: Listing) -> None:
 
 def _is_stored_form(column: Column) -> bool:
     """`notes: "by hand"`, `attempts: 2` and `choice: "B"` are the user's own keys."""
-    shape = {"notes": list, "attempts": list, "choice": dict}.get(column.name)
-    return shape is None or column.holds(shape)
+    samples = [{"id": "any", column.name: value} for value in column.present[:20]]
+    return column.name not in READERS and all(validates(Result, sample) for sample in samples)
 
 
 def _has_scores(column: Column) -> bool:
@@ -109,7 +110,8 @@ def _is_measure(column: Column, listing: Listing) -> bool:
     numbers = [value for value in column.present if to_number(value) is not None]
     if any(isinstance(value, str) and re.match(r"0\d", value) for value in numbers):
         return False  # a code, such as 007
-    return len(numbers) * (5 if is_quality(column.name) else 1.25) >= len(column.present)
+    is_score = is_quality(column.name)
+    return len(numbers) * (5 if is_score else 1.25) >= len(column.present)
 
 
 def _find_reasons(extras: Extras) -> None:

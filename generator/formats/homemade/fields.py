@@ -2,12 +2,17 @@
 
 import contextlib
 from collections.abc import Callable
+from statistics import median
 from typing import Any
+
+from pydantic import ValidationError
 
 from generator.files.dates import to_moment
 from generator.files.values import to_number
 from generator.formats.homemade import cells, structures
 from generator.formats.homemade.columns import Column
+from generator.formats.homemade.vocabulary import CASE_FIELDS
+from generator.schema import Record
 
 _SAMPLE = 200
 
@@ -67,6 +72,10 @@ def fits(field: str, column: Column) -> bool:
     sample = column.present[:_SAMPLE]
     if field == "date" and column.key != "time" and all(to_number(value) for value in sample):
         return all(to_moment(value) for value in sample)  # a spreadsheet's count of days
+    if field == "model" and sample and median(len(str(value).split()) for value in sample) > 4:
+        return False  # a column `llm` that holds its answers
+    if field == "expected" and column.key in CASE_FIELDS["passed"]:
+        return column.holds(str) and not fits("passed", column) and not fits("score", column)
     if field in ("error", "context", "tool_calls") and sample:
         numbers = [to_number(value) for value in sample]
         if None not in numbers and (field != "error" or not set(numbers) <= {0, 1}):
@@ -77,3 +86,11 @@ def fits(field: str, column: Column) -> bool:
             READERS[field](value)
             readable += 1
     return readable * 2 >= len(sample) + (field in ("passed", "status") and 0 < len(sample) < 3)
+
+
+def validates(kind: type[Record], fields: dict[str, Any]) -> bool:
+    try:
+        kind.model_validate(fields)
+    except ValidationError:
+        return False
+    return True

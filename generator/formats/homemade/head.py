@@ -11,7 +11,7 @@ from generator.formats.base import Reading
 from generator.formats.cases import check_figure, check_totals
 from generator.formats.homemade import cells
 from generator.formats.homemade import vocabulary as words
-from generator.formats.homemade.fields import READERS
+from generator.formats.homemade.fields import READERS, validates
 from generator.formats.homemade.vocabulary import RUN_FIELDS, key_of
 from generator.schema import Draft, Totals
 
@@ -42,16 +42,8 @@ _MEAN = re.compile(
     r"\.(?:mean|mean_rating|avg|average|media|rate|value)$|^(?:mean|avg|average)_|_(?:mean|avg)$"
 )
 _CUT_SHORT = {"partial", "cancelled", "canceled", "aborted", "interrupted", "incomplete", "running"}
-_VERBATIM = (
-    "provider",
-    "partial",
-    "strict",
-    "headline",
-    "scorers",
-    "coverage",
-    "notices",
-    "totals",
-)
+_VERBATIM = ("provider", "partial", "strict", "headline", "scorers", "coverage", "notices")
+_ADDRESS = re.compile(r"(^|_)(path|url|dir|file|endpoint|host)s?$")
 _MOST_LEVELS = 3
 
 
@@ -89,7 +81,7 @@ class Head:
         found = {path: value for path, value in _facts(rest) if not is_missing(value)}
         by_key = {key_of(path.rpartition(".")[2]): path for path in reversed(found)}
         paths = [by_key[alias] for alias in RUN_FIELDS[name] if alias in by_key]
-        for path in paths if mapped is None else found.keys() & {mapped}:
+        for path in [mapped] if mapped in found else [] if mapped == "" else paths:
             value = found[path]
             if isinstance(value, dict):
                 value = value.get("name", value.get("id", value))
@@ -116,11 +108,11 @@ class Head:
         key = key_of(name)
         if value is None or name in ("$schema", "format_version"):
             return
-        if self._strict and name in _VERBATIM and name != "totals":
+        if self._strict and name in _VERBATIM and validates(Draft, {name: value}):
             self.facts[name] = value
-        elif key in ("partial", "parcial", "interrupted", "aborted") and to_bool(value):
-            self.facts["partial"] = True
-        elif key == "status" and key_of(str(value)) in _CUT_SHORT:
+        elif (key in ("partial", "parcial", "interrupted", "aborted") and to_bool(value)) or (
+            key == "status" and key_of(str(value)) in _CUT_SHORT
+        ):
             self.facts["partial"] = True
         elif key in words.METADATA_GROUPS and isinstance(value, dict):
             self.metadata |= value if self._strict else dict(_settings(value))
@@ -192,8 +184,9 @@ def _numbers(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, fl
         if isinstance(value, dict) and prefix.count(".") < _MOST_LEVELS:
             is_group = key_of(name) in _SUMMARY_GROUPS
             yield from _numbers(value, prefix if is_group else f"{prefix}{name}.")
-        elif not isinstance(value, str) or re.search(r"[.,%]", value):
-            if (number := to_number(value)) is not None and key_of(name) not in RUN_FIELDS["date"]:
+        elif (number := to_number(value)) is not None and key_of(name) not in RUN_FIELDS["date"]:
+            is_code = isinstance(value, str) and not re.search(r"[.,%]", value)
+            if not is_code:
                 yield f"{prefix}{name}", number
 
 
@@ -203,6 +196,5 @@ def _settings(fields: dict[str, Any], depth: int = 0) -> Iterator[tuple[str, Any
         if isinstance(value, dict) and depth < _MOST_LEVELS:
             prefix = "" if key_of(name) in _SETUP_GROUPS else f"{name}."
             yield from ((prefix + key, item) for key, item in _settings(value, depth + 1))
-        elif isinstance(value, str | int | float):
-            if not re.search(r"(^|_)(path|url|dir|file|endpoint|host)s?$", key_of(name)):
-                yield name, value
+        elif isinstance(value, str | int | float) and not _ADDRESS.search(key_of(name)):
+            yield name, value

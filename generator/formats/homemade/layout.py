@@ -1,4 +1,4 @@
-"""Where a file keeps its rows."""
+"""Where a JSON file keeps its rows."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,10 +6,10 @@ from typing import Any
 
 from generator.errors import UserError, key_path
 from generator.files.source import Source
-from generator.files.tables import Table
-from generator.files.values import to_number
+from generator.files.values import to_bool, to_number
 from generator.formats.homemade import vocabulary as words
 from generator.formats.homemade.columns import Listing, Record
+from generator.formats.homemade.structures import is_conversation
 from generator.formats.homemade.vocabulary import CASE_FIELDS, RUN_FIELDS, key_of
 
 Location = tuple[int | str, ...]
@@ -22,8 +22,8 @@ _INHERITED = _ASKED.union(CASE_FIELDS["category"], *RUN_FIELDS.values())
 _NOT_CASES = frozenset(
     {*CASE_FIELDS["checks"], *CASE_FIELDS["context"], *CASE_FIELDS["messages"], "turns", "config"}
     | {*CASE_FIELDS["tool_calls"], *words.METRIC_GROUPS, *words.METADATA_GROUPS, "summary"}
+    | {"failures", "failed", "failed_cases", "falhas", "errors", "erros"}  # only some of them
 )
-_FOOTER = re.compile(r"(grand_)?(total|totais|totals|mean|average|avg|media|soma|sum)(_geral)?")
 _MOST_LEVELS = 4
 
 
@@ -48,14 +48,6 @@ def json_listing(source: Source, path: str | None) -> Listing:
         return Listing([Record("line 1", data)])
     found = _find(data, ())
     return Listing(found[1], _without(data, found[0])) if found else Listing([], data)
-
-
-def table_listing(table: Table, remarks: list[str]) -> Listing:
-    sheet = f"sheet {table.sheet!r}, " if table.sheet else ""
-    records = [Record(f"{sheet}row {row.number}", row.cells) for row in table.rows]
-    while len(records) > 1 and _is_footer(records[-1].fields, records[0].fields):
-        remarks.append(f"{records.pop().place} is a total or a note, not a case")
-    return Listing(records, is_table=True, delimiter=table.delimiter)
 
 
 def likeness(names: Iterable[str]) -> int:
@@ -125,12 +117,20 @@ def _is_case(value: Any) -> bool:
         return False
     flat = {key_of(name): v for name, v in value.items() if not isinstance(v, dict | list)}
     has_verdict = any(isinstance(flat.get(name), bool) for name in CASE_FIELDS["passed"])
-    return has_verdict or (likeness(flat) > 1 and not _ANSWERED.isdisjoint(flat))
+    return (
+        has_verdict
+        or is_conversation(value.get("messages"))
+        or (likeness(flat) > 1 and not _ANSWERED.isdisjoint(flat))
+    )
 
 
 def _find(data: dict[str, Any], location: Location) -> tuple[Location, list[Record]] | None:
     """The rows under this object that are most like cases."""
-    if records := _from_columns(data) or _from_groups(data, location):
+    if (
+        records := _from_verdicts(data, location)
+        or _from_columns(data)
+        or _from_groups(data, location)
+    ):
         return location, records
     found = list(_candidates(data, location))
     ranked = sorted(found, key=lambda one: _merit(*one), reverse=True)
@@ -163,6 +163,23 @@ def _merit(location: Location, records: list[Record]) -> tuple[int, bool, int]:
     names = {name for record in records[:20] for name in record.fields}
     is_usual = bool(location) and key_of(str(location[-1])) in words.CASE_LISTS
     return min(likeness(names), 2), is_usual, len(records)
+
+
+def _from_verdicts(data: dict[str, Any], location: Location) -> list[Record]:
+    """`"results": {"refund": true}`, or one list of the passed and one of the failed."""
+    is_usual = bool(location) and key_of(str(location[-1])) in words.CASE_LISTS
+    if is_usual and all(isinstance(value, bool) for value in data.values()):
+        return _keyed({name: {"passed": value} for name, value in data.items()}, location)
+    lists = {n: v for n, v in data.items() if isinstance(v, list) and to_bool(n) is not None}
+    if {to_bool(name) for name in lists} != {True, False}:
+        return []
+    return [
+        Record(place, {"passed": to_bool(name)} | fields)
+        for name, rows in lists.items()
+        for place, fields in _records(
+            [row if isinstance(row, dict) else {"id": row} for row in rows], (*location, name)
+        )
+    ]
 
 
 def _from_columns(data: dict[str, Any]) -> list[Record]:
@@ -235,18 +252,7 @@ def _inner(record: Record, depth: int) -> list[Record]:
 def _without(data: dict[str, Any], location: Location) -> dict[str, Any]:
     """What surrounds the list, at every level down to it."""
     if not location:
-        return {}
+        return {key: value for key, value in data.items() if not isinstance(value, dict | list)}
     inner = data.get(str(location[0]))
     rest = {key: value for key, value in data.items() if key != location[0]}
     return rest | (_without(inner, location[1:]) if isinstance(inner, dict) else {})
-
-
-def _is_footer(cells: dict[str, Any], first: dict[str, Any]) -> bool:
-    filled = [str(cell).strip() for cell in cells.values() if cell is not None]
-    texts = [cell for cell in filled if to_number(cell) is None and not re.match(r"\d+/\d+$", cell)]
-    if len(texts) == 1 and _FOOTER.fullmatch(key_of(texts[0])):
-        return True
-    is_lone = len(filled) == 1 and sum(cell is not None for cell in first.values()) > 2
-    return is_lone and bool(
-        re.match(r"(?i)#|\*|(source|fonte|notes?|obs|total|export|gerado|generated)\b", filled[0])
-    )

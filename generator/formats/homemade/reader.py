@@ -1,30 +1,36 @@
 """From a file to its runs."""
 
 import re
+from difflib import get_close_matches
 
 from generator.errors import UserError
+from generator.files.model_names import model_in
 from generator.files.source import Source
-from generator.files.tables import read_tables
 from generator.formats.base import NotResults, Reading
 from generator.formats.cases import Found, finish_cases
-from generator.formats.homemade.columns import Listing, Record
+from generator.formats.homemade.columns import Listing
 from generator.formats.homemade.extras import Extras, sort_extras
 from generator.formats.homemade.head import Head, compare_with_cases
-from generator.formats.homemade.layout import json_listing, likeness, table_listing
-from generator.formats.homemade.mapping import Mapping, is_yes_or_no, map_columns
+from generator.formats.homemade.layout import json_listing
+from generator.formats.homemade.mapping import Mapping, is_yes_or_no
+from generator.formats.homemade.matching import map_columns
 from generator.formats.homemade.refine import refine
+from generator.formats.homemade.reshape import fold_metrics, open_replies
 from generator.formats.homemade.results import make_result
 from generator.formats.homemade.rows import Values, read_rows
 from generator.formats.homemade.runs import split_runs
+from generator.formats.homemade.sheets import sheet_listing
 from generator.formats.homemade.sidecars import read_sidecars
 from generator.formats.homemade.totals import read_totals
 from generator.formats.homemade.vocabulary import RUN_FIELDS
+from generator.formats.homemade.wide import unfold_models
 from generator.formats.meaning import explain_metrics, is_quality
 from generator.phrases import phrase
 from generator.schema import Draft
 
 _OF_A_CASE = {"id", "name", "input", "output", "expected", "messages", "turns"}
 _OUTCOMES = {"output", "passed", "status", "score", "error", "checks", "turns", "messages"}
+_EASILY_MISSPELT = ("passed", "input", "output", "expected", "category", "checks", "score", "error")
 _SCORER_ERROR = re.compile(r"\w*(error|exception|erro)\b ?:", re.IGNORECASE)
 
 
@@ -36,31 +42,14 @@ def read_json(source: Source, reading: Reading) -> list[Draft]:
 
 
 def read_sheet(source: Source, reading: Reading) -> list[Draft]:
-    tables = read_tables(source)
-    wanted = (reading.saved_mapping | reading.mapping).get("cases")
-    named = [table for table in tables if wanted and table.sheet == wanted]
-    if not named and "cases" in reading.mapping:
-        sheets = ", ".join(str(table.sheet) for table in tables if table.sheet) or "none"
-        raise UserError(f"there is no sheet {wanted!r}", fix=f"The sheets are: {sheets}.")
-    best = (named or [max(tables, key=lambda table: likeness(table.columns))])[0]
-    alike = named or [table for table in tables if table.columns == best.columns]
-    listing = table_listing(best, reading.remarks)
-    if len(alike) > 1:  # a sheet for each model, or for each category
-        listing.records = [
-            Record(place, {"group": table.sheet} | cells)
-            for table in alike
-            for place, cells in table_listing(table, []).records
-        ]
-    if len(alike) < len(tables) and not named:
-        reading.remarks.append(f"read the sheet {best.sheet!r}; --map cases=SHEET reads another")
-    if not listing.records and likeness(best.columns) > 1:
-        raise UserError("the table has a header but no rows", fix="Export it again.")
-    return _read(listing, source, reading)
+    return _read(sheet_listing(source, reading), source, reading)
 
 
 def _read(listing: Listing, source: Source, reading: Reading) -> list[Draft]:
     if not listing.records:
         return _totals(listing, reading, [])
+    listing = fold_metrics(unfold_models(listing, reading), reading.remarks)
+    open_replies(listing)
     mapping = map_columns(listing, reading)
     if not listing.strict and not _lists_cases(mapping):
         return _totals(listing, reading, list(listing.records[0].fields))
@@ -87,7 +76,10 @@ def _lists_cases(mapping: Mapping) -> bool:
     passed = mapping.fields.get("passed")
     if passed and passed.present and all(str(value).isdecimal() for value in passed.present):
         return is_yes_or_no(passed) or "input" in mapping.fields  # a count of passes
-    return bool(passed or "status" in mapping.fields or _OF_A_CASE & mapping.fields.keys())
+    telling, name = _OF_A_CASE & mapping.fields.keys(), mapping.guessed("name")
+    if name and all(model_in(str(value)) for value in name.present):
+        telling.remove("name")
+    return bool(passed or "status" in mapping.fields or telling)
 
 
 def _totals(listing: Listing, reading: Reading, columns: list[str]) -> list[Draft]:
@@ -141,7 +133,12 @@ def _describe(mapping: Mapping, extras: Extras, strict: bool) -> list[str]:
         "dimensions": _listed(list(extras.dimensions)),
         "metadata": _listed(list(extras.metadata)),
     }
-    return [f"{title}: {line}" for title, line in lines.items() if line]
+    said = [f"{title}: {line}" for title, line in lines.items() if line]
+    unused = [name for name in _EASILY_MISSPELT if name not in mapping.fields]
+    for name in [*extras.metadata, *extras.stray] if strict else ():
+        for meant in get_close_matches(name, unused, n=1, cutoff=0.85):
+            said.append(f"{name!r} is not a key of a run file; did you mean {meant!r}?")
+    return said
 
 
 def _draft(run: list[int], rows: list[Values], listing: Listing, head: Head) -> Draft:

@@ -45,9 +45,9 @@ def _texts(row: Values) -> Values:
     messages = list(row.get("messages", []))
     if structures.is_conversation(asked):
         messages, asked = messages + structures.messages(asked), None
-    if asked is None and len(messages) > 1 and messages[-1].role == "assistant":
-        if output in (None, messages[-1].content):
-            output = messages.pop().content
+    is_answered = asked is None and len(messages) > 1 and messages[-1].role == "assistant"
+    if is_answered and output in (None, messages[-1].content):
+        output = messages.pop().content
     if messages and messages[-1].role == "user" and asked in (None, messages[-1].content):
         asked = messages.pop().content
     texts = {"input": asked, "expected": row.get("expected"), "output": output}

@@ -9,48 +9,103 @@ from generator.files.values import decimal_mark, to_number
 from generator.formats.base import Reading
 from generator.formats.homemade.columns import Listing
 from generator.formats.homemade.head import Head, plain_name
-from generator.formats.homemade.vocabulary import RUN_FIELDS, key_of
+from generator.formats.homemade.vocabulary import (
+    CASE_FIELDS,
+    METRIC_NAME,
+    METRIC_VALUE,
+    RUN_FIELDS,
+    key_of,
+)
 from generator.formats.meaning import explain_metrics, is_quality
 from generator.schema import Draft, Totals
 
 _FACTS = frozenset().union(*RUN_FIELDS.values())
-_METRIC_NAMES, _VALUES = ("metric", "metrica", "measure"), ("value", "valor", "score", "mean")
+_ROLES = {
+    "model": ("name", "nome", "system", "sistema", "method", "metodo", "agent", "unnamed_0"),
+    "suite": ("task", "tarefa"),
+    "variant": ("prompt", "config", "configuration", "experiment", "experimento"),
+}
+_WHOLE = ("all", "overall", "total", "geral", "todos", "todas")
 
 
 def read_totals(listing: Listing, reading: Reading) -> list[Draft]:
     """One run for the file, or one for each row or model. Empty if no number is a score."""
-    rows = _from_rows(listing, reading) if listing.records else _by_model(listing.head)
+    rows = _from_rows(listing, reading) if listing.records else _by_model(listing.head, reading)
     dates = (v for row in rows for name, v in row.items() if key_of(name) in RUN_FIELDS["date"])
     reading.date_order = reading.date_order or date_order(dates)
-    drafts = [_draft(Head(row, reading, listing.strict)) for row in rows]
+    heads = [Head(row, reading, listing.strict) for row in rows]
+    if len({head.facts.get("model") for head in heads}) > 1:  # a leaderboard, whatever its columns
+        for head in heads:
+            head.declared |= head.numbers.keys()
+    drafts = [_draft(head) for head in heads]
     return [draft for draft in drafts if draft]
 
 
 def _from_rows(listing: Listing, reading: Reading) -> list[dict[str, Any]]:
     cells = (cell for record in listing.records for cell in record.fields.values())
     mark = reading.decimal or decimal_mark(cells) or ("," if listing.delimiter == ";" else ".")
+    roles = _roles(listing, reading)
     runs: dict[object, dict[str, Any]] = {}
-    for place, fields in listing.records:
+    for place, cells_of_row in listing.records:
+        fields = {roles.get(name, name): value for name, value in cells_of_row.items()}
         facts = {name: value for name, value in fields.items() if key_of(name) in _FACTS}
         rest = {name: value for name, value in fields.items() if name not in facts}
         rest |= {name: n for name, v in rest.items() if (n := to_number(v, mark)) is not None}
-        by_key = {key_of(name): value for name, value in rest.items()}
-        metric = next((by_key[key] for key in _METRIC_NAMES if key in by_key), None)
-        if metric is None:
-            runs[place] = listing.head | facts | rest
-        else:  # one metric a row
-            run = runs.setdefault(repr(facts), listing.head | facts | {"metrics": {}})
-            run["metrics"][str(metric)] = next((by_key[k] for k in _VALUES if k in by_key), None)
+        metric, part = _pick(rest, METRIC_NAME), _pick(rest, CASE_FIELDS["category"])
+        key = place if metric is None and part is None else repr(facts)
+        run = runs.setdefault(key, listing.head | facts)
+        if metric is not None:  # one metric a row
+            name = str(metric) if part is None else f"{part}.{metric}"
+            run["metrics"] = run.get("metrics", {}) | {name: _pick(rest, METRIC_VALUE)}
+        elif part is not None:
+            _add_part(run, str(part), rest, reading)
+        else:
+            run |= rest
     return list(runs.values())
 
 
-def _by_model(head: dict[str, Any]) -> list[dict[str, Any]]:
+def _roles(listing: Listing, reading: Reading) -> dict[str, str]:
+    """Columns that, in a table of totals, name the model or the suite, or count the passes."""
+    first = listing.records[0].fields
+    roles = {}
+    for role, keys in _ROLES.items():
+        if not any(key_of(name) in RUN_FIELDS[role] for name in first):
+            named = (n for n, value in first.items() if key_of(n) in keys and type(value) is str)
+            roles |= dict.fromkeys(list(named)[:1], role)
+    for role, name in (reading.saved_mapping | reading.mapping).items():
+        if role in ("passed", "category") or role in RUN_FIELDS:
+            roles[name] = role
+    return roles
+
+
+def _pick(fields: dict[str, Any], keys: tuple[str, ...]) -> Any:
+    by_key = {key_of(name): value for name, value in fields.items()}
+    return next((by_key[key] for key in keys if key in by_key), None)
+
+
+def _add_part(run: dict[str, Any], part: str, figures: dict[str, Any], reading: Reading) -> None:
+    """One row a category. Counts add up to the run's; means don't, without their weights."""
+    head = Head(figures, reading)
+    counts = head.totals().model_dump(exclude_none=True)
+    is_whole = key_of(part) in _WHOLE
+    if not is_whole:
+        summed = run.setdefault("totals", {})
+        summed |= {name: summed.get(name, 0) + count for name, count in counts.items()}
+        if counts.get("cases") and "passed" in counts:
+            head.numbers["pass_rate"] = counts["passed"] / counts["cases"]
+    named = {name if is_whole else f"{part}.{name}": n for name, n in head.numbers.items()}
+    run["metrics"] = run.get("metrics", {}) | named
+
+
+def _by_model(head: dict[str, Any], reading: Reading) -> list[dict[str, Any]]:
     """`{"gpt-4o": {"accuracy": 0.9}, …}`, at the top or under one key."""
+    listed = {name.strip() for name in reading.mapping.get("models", "").split(",")}
     for holder, inner in [("", head), *head.items()]:
         if not isinstance(inner, dict):
             continue
         models = {name: value for name, value in inner.items() if isinstance(value, dict)}
-        if models and (key_of(holder) in ("models", "modelos") or all(map(model_in, models))):
+        is_named = key_of(holder) in ("models", "modelos") or models.keys() == listed
+        if models and (is_named or any(map(model_in, models))):
             shared = {name: value for name, value in head.items() if name not in (holder, *models)}
             return [shared | {"model": name} | figures for name, figures in models.items()]
     return [head]

@@ -38,7 +38,7 @@ RUN_FIELDS = {
 
 CASE_FIELDS = {
     "id": _names(
-        "id case_id test_id test_case_id question_id qid sample_id item_id example_id task_id"
+        "id case_id custom_id test_id test_case_id question_id qid sample_id item_id example_id task_id"
         " query_id scenario_id id_caso caso_id id_pergunta pergunta_id id_teste uid"
     ),
     "name": _names(
@@ -57,7 +57,8 @@ CASE_FIELDS = {
         " reference_output reference_outputs references referencia resposta_referencia"
         " resposta_correta resposta_ideal resposta_certa correct_answer gold gold_answer"
         " golden_answer gold_label true_answer true_label ideal ideal_answer target expected_result"
-        " expected_text expected_label respuesta_esperada gt y_true label"
+        " expected_text expected_label respuesta_esperada gt y_true alternativa_correta"
+        " correct_option correct_choice answer_key classe_real label rotulo correct correta"
     ),
     "output": _names(
         "output actual_output actual actual_answer actual_response model_output model_answer"
@@ -68,12 +69,13 @@ CASE_FIELDS = {
         " y_pred hypothesis got saida saida_modelo obtido obtida resposta_obtida resposta_gerada"
         " resposta_modelo resposta_ia resposta_llm resposta_bot resposta_chat resposta_chatbot"
         " resposta_agente resposta_recebida resultado_obtido predicao output_text response_text"
-        " actual_result outputs"
+        " actual_result alternativa_escolhida alternativa_modelo chosen_option predicted_class"
+        " classe_prevista outputs"
     ),
     "passed": _names(
         "passed pass passou is_correct correct correto correta acertou acerto aprovado aprovada ok"
         " is_pass is_passed pass_fail verdict veredito veredicto success sucesso outcome result"
-        " resultado grade avaliacao"
+        " resultado grade avaliacao human_label human_verdict"
     ),
     "status": _names("status situacao estado"),
     "error": _names("error erro error_message error_msg mensagem_erro exception err"),
@@ -84,6 +86,7 @@ CASE_FIELDS = {
     ),
     "reason": _names(
         "reason failure_reason explanation rationale motivo justificativa explicacao feedback"
+        " failure_message"
     ),
     "category": _names(
         "category categoria topic topico tema subject assunto group grupo type tipo"
@@ -100,7 +103,9 @@ CASE_FIELDS = {
     "repeat": _names("repeat repetition trial epoch attempt repeticao tentativa iteration rep"),
     "confidence": _names("confidence confianca"),
     "judge": _names("judge juiz"),
-    "judge_passed": _names("judge_passed judge_pass judge_verdict judge_correct judge_ok"),
+    "judge_passed": _names(
+        "judge_passed judge_pass judge_verdict judge_correct judge_ok judge_label"
+    ),
     "judge_probability": _names("judge_probability judge_prob judge_confidence"),
     "judge_reason": _names("judge_reason judge_reasoning judge_explanation judge_rationale"),
     "latency": _names(
@@ -128,7 +133,21 @@ CASE_FIELDS = {
 # The model's, unless another column clearly is; then the expected one.
 ANSWER = _names("answer resposta respuesta")
 # Might be the model's.
-VAGUE_OUTPUT = _names("reply result resultado text texto content candidate retorno assistant bot")
+VAGUE_OUTPUT = _names(
+    "reply result resultado text texto content candidate retorno assistant bot llm"
+)
+# The question, where another column is the answer.
+VAGUE_INPUT = _names("text texto sentence frase review message comment comentario")
+# The expected answer, unless they hold yes and no.
+MAYBE_VERDICTS = _names("label rotulo resposta_correta correct_answer correct correta")
+# Expected answers that are a class or a letter.
+LABELS = _names(
+    "label rotulo true_label gold_label expected_label y_true classe_real alternativa_correta"
+    " correct_option correct_choice answer_key gabarito"
+)
+# The two columns of a table with one row a metric.
+METRIC_NAME = _names("metric metric_name metrica measure criterion criterio evaluator scorer")
+METRIC_VALUE = _names("value valor score nota mean")
 DIMENSIONS = frozenset(
     _names(
         "domain dominio feature funcionalidade language lang idioma locale provider provedor"
@@ -143,6 +162,7 @@ SETTINGS = frozenset(
         "temperature temperatura top_p top_k k max_tokens max_new_tokens seed threshold limiar"
         " chunk_size chunk_overlap batch_size concurrency timeout version versao schema_version"
         " year ano row row_number line_number index idx status_code http_status weight peso"
+        " no nr num numero linha"
     )
 )
 # Where cases repeat, one of these may tell the runs apart.

@@ -1,0 +1,119 @@
+"""Finding the question and the two answers where names only hint at them."""
+
+import re
+
+from generator.errors import UserError
+from generator.files.values import to_number
+from generator.formats.homemade import vocabulary as words
+from generator.formats.homemade.columns import Column
+from generator.formats.homemade.mapping import Mapping, either, is_yes_or_no, map_flag, may_be
+
+_SIDES = {
+    "expected": re.compile(r"(?:expected|gt|gold|true)_(.+)|(.+)_(?:expected|esperad[oa]s?)"),
+    "output": re.compile(r"(?:actual|pred|predicted|got)_(.+)|(.+)_(?:actual|obtid[oa]s?)"),
+}
+_HINTS = {
+    "expected": re.compile(
+        r"(^|_)(expected|esperad[oa]|gabarito|ground_truth|gold|reference)(_|$)"
+    ),
+    "input": re.compile(r"(^|_)(question|pergunta|query)(_|$)"),
+    "output": re.compile(r"(^|_)(answer|resposta|response|output|prediction|saida)(_|$)"),
+}
+_ABOUT_A_TEXT = re.compile(
+    r"(^|_)(id|type|tipo|reason|reasoning|explanation|format|file|path|url|time|status|judge"
+    r"|language|source|category|contexts?|keywords|model$)(_|$)"
+)
+
+
+def claim_by_hints(mapping: Mapping) -> None:
+    _pair_up(mapping)
+    for name in _HINTS:
+        if mapping.is_open(name):
+            _claim_hinted(mapping, name)
+    _claim_by_company(mapping)
+
+
+def place_the_answer(mapping: Mapping) -> None:
+    answer = next(
+        (c for c in mapping.rest if c.key in words.ANSWER and may_be(c, "output", True)), None
+    )
+    if answer is None:
+        return
+    if mapping.is_open("expected"):
+        _claim_hinted(mapping, "expected")
+    if "output" in mapping.fields and not mapping.fields["output"].values and answer.values:
+        if mapping.is_open("expected"):  # every call may have failed
+            mapping.claim("expected", answer)
+            return
+        mapping.release("output")
+    if not mapping.is_open("output"):
+        if mapping.is_open("expected"):
+            mapping.claim("expected", answer)
+        return
+    rivals = [column for column in _hinted(mapping, "output") if column is not answer]
+    if rivals and mapping.is_open("expected"):
+        raise UserError(
+            f"{answer.name!r} could be the model's answer or, if {rivals[0].name!r} is, "
+            "the expected one",
+            fix=f"Add {map_flag('expected', answer)} {map_flag('output', rivals[0])}, "
+            f"or {map_flag('output', answer)}.",
+        )
+    mapping.claim("output", answer)
+
+
+def _pair_up(mapping: Mapping) -> None:
+    """`gt_severity` and `actual_severity`, with any other such pairs, make one object a side."""
+    if not all(mapping.is_open(side) for side in _SIDES):
+        return
+    sides = {
+        side: {m[1] or m[2]: c for c in mapping.rest if (m := pattern.fullmatch(c.key))}
+        for side, pattern in _SIDES.items()
+    }
+    shared = sorted(sides["expected"].keys() & sides["output"].keys())
+    for side, columns in sides.items() if shared else ():
+        joined = Column((" + ".join(columns[key].name for key in shared),), {})
+        for key in shared:
+            mapping.rest.remove(columns[key])
+            for row, value in columns[key].values.items():
+                joined.values.setdefault(row, {})[key] = value
+        mapping.claim(side, joined if len(shared) > 1 else columns[shared[0]])
+
+
+def _claim_by_company(mapping: Mapping) -> None:
+    """Names that mean a field only beside another: `text` by `prediction`, `a` by `q`."""
+    left = {column.key: column for column in mapping.rest}
+    asked, output = mapping.fields.get("input"), mapping.fields.get("output")
+    found = {
+        "input": output and next((left[key] for key in words.VAGUE_INPUT if key in left), None),
+        "output": asked and asked.key == "q" and left.get("a"),
+        "expected": output and is_yes_or_no(output) and left.get("label"),
+    }
+    for name, column in found.items():
+        if column and mapping.is_open(name):
+            mapping.claim(name, column)
+
+
+def _claim_hinted(mapping: Mapping, name: str) -> None:
+    found = _hinted(mapping, name)
+    if len(found) > 1 and name == "output":
+        raise either(name, *found[:2])
+    if len(found) == 1:
+        mapping.claim(name, found[0])
+
+
+def _hinted(mapping: Mapping, name: str) -> list[Column]:
+    """Columns of text whose names only suggest the field, as `resposta_preview` does."""
+    earlier = [_HINTS[other] for other in list(_HINTS)[: list(_HINTS).index(name)]]
+    return [
+        column
+        for column in mapping.rest
+        if (
+            _HINTS[name].search(column.key)
+            or (name == "output" and column.key in words.VAGUE_OUTPUT)
+        )
+        and not any(pattern.search(column.key) for pattern in (*earlier, _ABOUT_A_TEXT))
+        and may_be(column, name, True)
+        and column.holds(str)
+        and not is_yes_or_no(column)
+        and any(to_number(value) is None for value in column.present)
+    ]
