@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
+from pydantic_core import PydanticSerializationError, to_json
 
 from generator.errors import UserError, key_path
 from generator.schema import FORMAT_VERSION, Record, Run, Side
@@ -28,8 +29,11 @@ def encode(record: Run | Side) -> bytes:
             for field in TURN_TEXTS if case.turns else ():
                 if stored.get(field) == case.joined(field):
                     stored.pop(field, None)
-    text = json.dumps({"format_version": FORMAT_VERSION, **data}, ensure_ascii=False, indent=1)
-    return f"{text}\n".encode("utf-8", "replace")  # a lone surrogate can't be stored
+    data = {"format_version": FORMAT_VERSION, **data}
+    try:
+        return to_json(data, indent=1) + b"\n"  # several times quicker and smaller than `json`
+    except PydanticSerializationError:  # a lone surrogate can't be stored
+        return f"{json.dumps(data, ensure_ascii=False, indent=1)}\n".encode("utf-8", "replace")
 
 
 def decode(kind: type[Stored], data: bytes, path: Path) -> Stored:
