@@ -14,7 +14,9 @@ _COUNT = click.IntRange(min=1)
 @click.command("run")
 @click.argument("suite", shell_complete=_complete.suites)
 @click.option("--target", metavar="NAME", help="Which of the config's [targets] to ask.")
-@click.option("--url", metavar="URL", help="The address to ask. A bare host keeps the target's path.")
+@click.option(
+    "--url", metavar="URL", help="The address to ask. A bare host keeps the target's path."
+)
 @click.option("--model", "models", metavar="NAME", multiple=True, help="One run for each.")
 @click.option(
     "--prompt",

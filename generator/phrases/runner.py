@@ -6,6 +6,7 @@ PHRASES = {
     "runner.partial": N_("Only %(asked)s of the suite's %(total)s cases were asked."),
     "runner.cut_at_limit": N_("The answer was cut off at the limit on its length."),
     "runner.filtered": N_("The provider's content filter stopped the answer."),
+    "runner.own_verdict": N_("The engine's own verdict"),
     "judge.verdict": N_("Whether the answer is right, yes or no, as judged by %(model)s."),
     "judge.correctness": N_(
         "How well the answer agrees with the reference, from 1 to 5, as judged by %(model)s."

@@ -3,18 +3,18 @@
 import asyncio
 from collections.abc import Sequence
 from contextlib import AsyncExitStack, aclosing
-from typing import Any
 
 from generator.analysis.timeline import find_run, load_timelines
 from generator.config import Config
+from generator.config.runner import JudgeConfig
 from generator.errors import UserError, did_you_mean
 from generator.history import History
 from generator.resources import Project
 from generator.runner.battery import Battery
 from generator.runner.judge.judge import Judge, choose_judge
 from generator.runner.judge.known import Trial, try_known_answers
-from generator.runner.judge.stored import judge_run
-from generator.runner.plan import Options, make_plan, require_suite
+from generator.runner.judge.stored import Counts, judge_run
+from generator.runner.plan import Options, load_suite, make_plan
 from generator.runner.secrets import Secrets
 from generator.runner.watcher import Watcher
 from generator.schema import Run
@@ -29,7 +29,7 @@ async def run_suite(
     async with AsyncExitStack() as stack:
         judge = None
         if with_judge:
-            judge = Judge(choose_judge(config, None, None), None, project, config, secrets)
+            judge = Judge(choose_judge(config, None, None), project, config, secrets)
             stack.push_async_callback(judge.aclose)
         try:
             runs = await battery.record()
@@ -45,27 +45,31 @@ async def run_suite(
 
 
 async def judge_runs(
-    judge: Judge,
+    settings: JudgeConfig,
     names: Sequence[str],
     suite: str | None,
-    history: History,
+    project: Project,
     config: Config,
     watcher: Watcher,
-) -> list[dict[str, Any]]:
+) -> list[Counts]:
     """The named runs and those of `suite`, each in its newest scoring."""
-    async with aclosing(judge):
-        suites = load_timelines(history, config)
-        chosen = [find_run(suites, name) for name in names]
-        if suite is not None and suite not in suites:
-            fix = did_you_mean(suite, suites) or "`evalpress list` shows the suites."
-            raise UserError(f"the suite {suite!r} has no runs", fix=fix)
-        chosen += suites[suite].runs if suite else []
-        newest = dict.fromkeys(suites[summary.run.suite].newest(summary) for summary in chosen)
-        return [await judge_run(judge, history.file(s.run).load(), history, watcher) for s in newest]
+    history = History(project)
+    suites = load_timelines(history, config)
+    chosen = [find_run(suites, name) for name in names]
+    if suite is not None and suite not in suites:
+        fix = did_you_mean(suite, suites) or "`evalpress list` shows the suites."
+        raise UserError(f"the suite {suite!r} has no runs", fix=fix)
+    chosen += suites[suite].runs if suite else []
+    newest = dict.fromkeys(suites[summary.run.suite].newest(summary) for summary in chosen)
+    runs = (history.file(summary.run).load() for summary in newest)
+    async with aclosing(Judge(settings, project, config, Secrets())) as judge:
+        return [await judge_run(judge, run, history, watcher) for run in runs]
 
 
 async def judge_known(
-    judge: Judge, suite: str, project: Project, config: Config, watcher: Watcher
+    settings: JudgeConfig, name: str, project: Project, config: Config, watcher: Watcher
 ) -> list[Trial]:
-    async with aclosing(judge):
-        return await try_known_answers(judge, require_suite(project, suite), project, config, watcher)
+    suite = await load_suite(name, None, project, config)
+    only_verdicts = settings.model_copy(update={"criteria": ["verdict"], "rubrics": {}})
+    async with aclosing(Judge(only_verdicts, project, config, Secrets())) as judge:
+        return await try_known_answers(judge, suite, watcher)

@@ -13,7 +13,7 @@ from generator.runner.injection import injection_suite
 from generator.runner.sheet import download_sheet
 from generator.runner.targets import choose_target
 from generator.schema import Result, digest
-from generator.scoring.suite import Suite, find_suite, suite_from_data
+from generator.scoring.suite import Suite, find_suite, require_suite, suite_from_data
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,9 @@ class Plan:
 
 
 async def make_plan(options: Options, project: Project, config: Config) -> Plan:
-    suite = await _suite(options, project, config)
+    suite = await load_suite(options.suite, options.cases_url, project, config)
+    if options.injection:
+        suite = injection_suite(suite, options.injection, options.seed or 0)
     name, target = choose_target(config, options.suite, options.target)
     models: list[str | None] = [*dict.fromkeys(filter(None, options.models or target.models))]
     prompt, version = _prompt(options, target, project)
@@ -79,23 +81,14 @@ async def make_plan(options: Options, project: Project, config: Config) -> Plan:
     )
 
 
-def require_suite(project: Project, name: str) -> Suite:
-    if (suite := find_suite(project, name)) is None:
-        known = sorted(path.stem for path in project.suites.glob("[!.]*.*"))
-        fix = did_you_mean(Path(name).stem, known) or f"Write its cases in suites/{name}.yaml."
-        raise UserError(f"there is no suite called {name!r}", fix=fix)
-    return suite
-
-
-async def _suite(options: Options, project: Project, config: Config) -> Suite:
-    if options.cases_url:
-        suite = find_suite(project, options.suite) or suite_from_data(options.suite, {"cases": []})
+async def load_suite(name: str, sheet: str | None, project: Project, config: Config) -> Suite:
+    """With the cases of its published sheet. Given a sheet, the suite needs no file."""
+    if sheet:
+        suite = find_suite(project, name) or suite_from_data(name, {"cases": []})
     else:
-        suite = require_suite(project, options.suite)
-    if source := options.cases_url or suite.source:
-        suite = suite.with_sheet(await download_sheet(source, config.run))
-    if options.injection:
-        return injection_suite(suite, options.injection, options.seed or 0)
+        suite = require_suite(project, name)
+    if source := sheet or suite.source:
+        return suite.with_sheet(await download_sheet(source, config.run))
     return suite
 
 
@@ -132,7 +125,9 @@ def _prompt(
     options: Options, target: TargetConfig, project: Project
 ) -> tuple[str | None, str | None]:
     """The system prompt, and a version that changes whenever its text does."""
-    path = options.prompt_file or (project.root / target.prompt_file if target.prompt_file else None)
+    path = options.prompt_file or (
+        project.root / target.prompt_file if target.prompt_file else None
+    )
     if path is None:
         return None, target.prompt_version
     text = read_text(path).strip()

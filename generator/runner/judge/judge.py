@@ -30,25 +30,26 @@ _WITH_ODDS = {**_STEADY, "logprobs": True, "top_logprobs": 10}
 
 def choose_judge(config: Config, url: str | None, model: str | None) -> JudgeConfig:
     if config.judge:
-        return config.judge.model_copy(update={"model": model or config.judge.model})
+        aimed = str(address.aim(config.judge.url, url, Secrets())) if url else config.judge.url
+        return config.judge.model_copy(update={"url": aimed, "model": model or config.judge.model})
     if not (url and model):
         raise UserError(
             "no judge is configured",
-            fix="Add [judge] with `url` and `model` to evalpress.toml.",
+            fix="Add [judge] with `url` and `model` to evalpress.toml, "
+            "or give `evalpress judge` both --url and --model.",
         )
-    return JudgeConfig(model=model, api_key_env=usual_key())
+    return JudgeConfig(url=url, model=model, api_key_env=usual_key())
 
 
 class Judge:
     def __init__(
         self,
         settings: JudgeConfig,
-        url: str | None,
         project: Project,
         config: Config,
         secrets: Secrets,
     ) -> None:
-        base = address.aim(settings.url, url, secrets)
+        base = address.aim(settings.url, None, secrets)
         self.model, self.criteria = settings.model, criteria_of(settings)
         self._chat = Chat(base, settings, settings, secrets, stream=False)
         self._pacer = Pacer(f"the judge at {self._chat.name}", settings, secrets)
@@ -120,7 +121,11 @@ class Judge:
         wishes = _WITH_ODDS if criterion.is_verdict else _STEADY
         reply, logprobs = await self._chat.complete(request, dict(wishes))
         text = self._secrets.mask_data(reply.output)
-        return read_verdict(text, logprobs) if criterion.is_verdict else read_score(text, criterion.key)
+        return (
+            read_verdict(text, logprobs)
+            if criterion.is_verdict
+            else read_score(text, criterion.key)
+        )
 
 
 def _lines(texts: dict[str, str | None]) -> str | None:

@@ -57,7 +57,9 @@ def _probability_of_yes(logprobs: Any) -> float | None:
     thoughts = [n for n, token in enumerate(tokens) if pick(token, "token") == _END_OF_THOUGHT]
     spoken = tokens[max(thoughts, default=0) :]
     deciding = next((token for token in spoken if _meaning(token) is not None), None)
-    options = {str(pick(t, "token")): t for t in [deciding, *(pick(deciding, "top_logprobs[*]") or [])]}
+    options = {
+        str(pick(t, "token")): t for t in [deciding, *(pick(deciding, "top_logprobs[*]") or [])]
+    }
     mass = {True: 0.0, False: 0.0}
     for option in options.values():
         logprob, meaning = pick(option, "logprob"), _meaning(option)

@@ -1,7 +1,8 @@
 """Judging a stored run. The opinions go in a file beside it, since the run never changes."""
 
-from typing import Any
+from dataclasses import dataclass
 
+from generator.analysis.concord import checker_verdict
 from generator.history import History
 from generator.runner.judge.judge import Judge
 from generator.runner.watcher import Watcher
@@ -9,7 +10,17 @@ from generator.schema import Run
 from generator.schema.judging import Judgments
 
 
-async def judge_run(judge: Judge, run: Run, history: History, watcher: Watcher) -> dict[str, Any]:
+@dataclass(frozen=True)
+class Counts:
+    id: str
+    judge: str
+    judged: int
+    errors: int
+    compared: int  # answers on which both the checker and the judge gave a verdict
+    agreed: int
+
+
+async def judge_run(judge: Judge, run: Run, history: History, watcher: Watcher) -> Counts:
     """Store the opinions, and count them."""
     results = [result for result in run.cases if judge.can_judge(result)]
     opinions = await judge.opinions(results, f"Judging {run.id}", watcher) if results else []
@@ -22,16 +33,8 @@ async def judge_run(judge: Judge, run: Run, history: History, watcher: Watcher) 
         history.write_side(run, side)
     else:
         watcher.warn(f"{run.id} has no answer that can be judged")
-    agreed = [
-        opinion.passed == (result.status == "pass")
-        for result, opinion in zip(results, opinions, strict=True)
-        if opinion.passed is not None and result.status in ("pass", "fail")
-    ]
-    return {
-        "id": run.id,
-        "judge": judge.model,
-        "judged": len(opinions),
-        "errors": sum(opinion.error is not None for opinion in opinions),
-        "compared": len(agreed),
-        "agreed": sum(agreed),
-    }
+    judged = zip(results, opinions, strict=True)
+    verdicts = [(checker_verdict(result), opinion.passed) for result, opinion in judged]
+    agreed = [ours == theirs for ours, theirs in verdicts if None not in (ours, theirs)]
+    errors = sum(opinion.error is not None for opinion in opinions)
+    return Counts(run.id, judge.model, len(opinions), errors, len(agreed), sum(agreed))

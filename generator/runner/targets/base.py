@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -89,6 +90,9 @@ class Transcript:
 
     def _elapsed_ms(self) -> float:
         return round((time.perf_counter() - self._start) * 1000, 1)
+
+
+FactReader = Callable[[Any, Transcript], None]
 
 
 def as_text(value: Any) -> str:

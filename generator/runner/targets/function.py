@@ -5,16 +5,18 @@ import inspect
 import threading
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
 
 from generator.errors import UserError, key_path
+from generator.phrases import phrase
 from generator.resources import Project
 from generator.runner.failures import CallError, SetupError
 from generator.runner.targets.base import Question, Reply, Transcript, as_text, tool_call
-from generator.scoring.project_code import described, find_function
+from generator.scoring.project_code import described, find_function, project_code
 
 _OPTIONAL = ("messages", "model", "seed", "case_id", "conversation")
 _MEASURED_HERE = ("latency_ms", "retries")
@@ -28,6 +30,8 @@ class Function:
             self._first, self._named = _parameters(self._function)
         except UserError as error:
             raise UserError(error.cause, file=project.config_file, fix=error.fix) from None
+        self._importable = ExitStack()  # the function may import its neighbours when it is called
+        self._importable.enter_context(project_code(project))
 
     async def ask(self, question: Question) -> Reply:
         known = {**vars(question), "messages": question.plain_messages()}
@@ -42,7 +46,7 @@ class Function:
         return _reply(value, transcript.reply().latency_ms)
 
     async def aclose(self) -> None:
-        """A function holds nothing open."""
+        self._importable.close()
 
 
 def _parameters(function: Callable[..., Any]) -> tuple[bool, list[str]]:
@@ -82,6 +86,7 @@ def _reply(value: Any, latency_ms: float | None) -> Reply:
     given = dict(value) if isinstance(value, Mapping) else {"output": value}
     if (output := given.pop("output", None)) is None:
         raise _unusable("no output")
+    passed = given.pop("passed", None)
     facts: dict[str, Any] = {"metrics": {}, "metadata": {}}
     for key, item in given.items():
         if key in Reply.model_fields and key not in _MEASURED_HERE and item is not None:
@@ -93,12 +98,21 @@ def _reply(value: Any, latency_ms: float | None) -> Reply:
         facts["metadata"] = {k: v for k, v in extra.items() if k not in numbers} | facts["metadata"]
         if "tool_calls" in facts:
             facts["tool_calls"] = [tool_call(call) for call in facts["tool_calls"]]
+        facts["checks"] = _checks(facts.get("checks", []), passed)
         return Reply(output=as_text(output), latency_ms=latency_ms, **facts)
     except ValidationError as error:
         first = error.errors()[0]
         raise _unusable(f"a bad {key_path(first['loc'])}: {first['msg']}") from None
     except TypeError as error:
         raise _unusable(f"a value of the wrong kind: {error}") from None
+
+
+def _checks(given: Any, passed: Any) -> list[Any]:
+    """A list of checks, or a mapping from label to verdict. A bare `passed` is one more."""
+    if isinstance(given, Mapping):
+        given = [{"label": label, "passed": verdict} for label, verdict in given.items()]
+    own = [] if passed is None else [{"label": phrase("runner.own_verdict"), "passed": passed}]
+    return [*given, *own]
 
 
 def _unusable(what: str) -> SetupError:

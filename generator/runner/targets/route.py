@@ -15,6 +15,7 @@ from generator.runner.failures import SetupError
 from generator.runner.paths import pick
 from generator.runner.secrets import Secrets
 from generator.runner.streams import Event
+from generator.runner.targets import ai_sdk
 from generator.runner.targets.base import Question, Reply, Transcript, as_text
 
 _ASKING_SLOTS = {"input", "messages", "ui_messages"}
@@ -23,6 +24,9 @@ _USUAL_ANSWERS = (
     *("message.content", "message", "choices[0].message.content", "choices[0].delta.content"),
 )
 _OBJECT_OR_STRING = re.compile(r'\{\s*["}]|"(?:[^"\\]|\\.)*+"$')
+# Events that may hold text which is no part of the answer.
+_ASIDE = re.compile("reasoning|thinking|thought|tool|status|progress|source|ping|heartbeat")
+_ENDINGS = ("done", "end", "finish")
 _FORMS = {
     "text/event-stream": "sse",
     "application/json": "json",
@@ -51,8 +55,10 @@ class Route:
         query = {name: as_text(v) for name, v in template.fill(config.query, values).items()}
         async with self._connection.request(config.method, request, query) as body:
             match self._form(body):
+                case "ai-sdk" if ai_sdk.DATA_HEADER in body.response.headers:
+                    await ai_sdk.read_data_stream(body, transcript)
                 case "ai-sdk":
-                    await self._read_ui_stream(body, transcript)
+                    await ai_sdk.read_ui_stream(body, transcript, self._note_facts)
                 case "sse":
                     await self._read_events(streams.events(body), transcript)
                 case "ndjson":
@@ -69,7 +75,7 @@ class Route:
     def _form(self, body: Body) -> str:
         if self._config.reply != "auto":
             return self._config.reply
-        if "x-vercel-ai-ui-message-stream" in body.response.headers:
+        if {ai_sdk.UI_HEADER, ai_sdk.DATA_HEADER}.intersection(body.response.headers):
             return "ai-sdk"
         is_json = body.media_type.endswith("+json") or self._config.answer
         return _FORMS.get(body.media_type, "json" if is_json else "text")
@@ -94,7 +100,7 @@ class Route:
             streams.raise_if_error(data)
             self._note_facts(data, transcript)
             ends = _ends(event, data, done)
-            if not ends and (piece := self._answer(data)) is not None:
+            if self._adds_text(event, data, ends, transcript) and (piece := self._answer(data)):
                 transcript.add(piece)
             if ends:
                 break
@@ -104,28 +110,13 @@ class Route:
         if not transcript.has_text:
             raise self._no_answer(data)
 
-    async def _read_ui_stream(self, body: Body, transcript: Transcript) -> None:
-        """The Vercel AI SDK's UI message stream. Reasoning has deltas too, and stays out."""
-        transcript.note_tools([])
-        async for event in streams.events(body):
-            if event.data.strip() == streams.DONE:
-                return
-            part = streams.parse(event.data)
-            streams.raise_if_error(part)
-            self._note_facts(part, transcript)
-            match pick(part, "type"):
-                case "text-start" if transcript.has_text:
-                    transcript.add("\n\n")  # the text after a tool call is a new paragraph
-                case "text-delta":
-                    transcript.add(as_text(part.get("delta") or ""))
-                case "tool-input-available":
-                    transcript.note_tools([part])
-                case "abort":
-                    break
-                case "finish":
-                    transcript.note_text("finish_reason", part.get("finishReason"))
-                    return
-        raise streams.cut_short()
+    @staticmethod
+    def _adds_text(event: Event, data: Any, ends: bool, transcript: Transcript) -> bool:
+        """A closing event often repeats the whole answer, so it counts only if nothing came."""
+        kind = f"{event.name} {pick(data, 'type') or ''}".strip()
+        if ends or kind.endswith(".done"):
+            return isinstance(data, dict) and not transcript.has_text
+        return not _ASIDE.search(kind)
 
     def _answer(self, data: Any) -> str | None:
         if (path := self._config.answer) is None:
@@ -165,10 +156,10 @@ async def _read_text(body: Body, transcript: Transcript) -> None:
 
 def _ends(event: Event, data: Any, done: str | None) -> bool:
     """`done` is the last event's name, its data, its `type`, or a path that is true in it."""
-    marks = (event.name, event.data.strip(), pick(data, "type"))
+    kinds = (event.name, pick(data, "type"))
     if done is None:
-        return streams.DONE in marks or event.name in ("done", "end")
-    return done in marks or pick(data, done) is True
+        return event.data.strip() == streams.DONE or any(kind in _ENDINGS for kind in kinds)
+    return done in (*kinds, event.data.strip()) or pick(data, done) is True
 
 
 def _json_or_text(data: str) -> Any:

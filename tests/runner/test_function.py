@@ -1,0 +1,72 @@
+"""A Python function as the target."""
+
+import pytest
+
+
+@pytest.fixture
+def engine(bench):
+    def write(source):
+        bench.configure('[targets.engine]\nkind = "python"\nfunction = "engine.py:answer"')
+        bench.evalpress.write("engine.py", source)
+
+    return write
+
+
+@pytest.mark.parametrize("word", ["def", "async def"])
+def test_a_function_answers_and_may_print_and_import(bench, engine, word):
+    bench.evalpress.write("engine_neighbour.py", "WORD = 'answer'")
+    engine(
+        f"{word} answer(question, model):\n"
+        "    from engine_neighbour import WORD\n"
+        "    print('thinking')\n"
+        "    return f'{model}: {WORD}-{question[1:]}'\n"
+    )
+    case = bench.run("--model", "tiny").cases[2]
+    assert (case.output, case.status) == ("tiny: answer-2", "pass")
+
+
+def test_it_may_return_metrics_tool_calls_and_checks(bench, engine):
+    engine(
+        "def answer(question):\n"
+        "    check = {'label': 'cites a source', 'passed': question != 'q1'}\n"
+        "    return {'output': f'answer-{question[1:]}', 'metrics': {'recall': 0.5}, 'hops': 2,\n"
+        "            'tool_calls': [{'name': 'search', 'arguments': {'k': 3}}], 'checks': [check]}\n"
+    )
+    run = bench.run()
+    case = run.cases[1]
+    assert [case.status for case in run.cases] == ["pass", "fail", "pass"]
+    assert (case.metrics["recall"], case.metrics["hops"]) == (0.5, 2)
+    assert [(call.name, call.arguments) for call in case.tool_calls] == [("search", {"k": 3})]
+    assert [check.label for check in case.checks if not check.passed] == ["cites a source"]
+
+
+@pytest.mark.parametrize("verdict", ["'checks': {'is even': even}", "'passed': even"])
+def test_its_own_checks_are_enough_for_a_verdict(bench, engine, verdict):
+    bench.suite({"cases": [{"id": "one", "input": "1"}, {"id": "two", "input": "2"}]})
+    engine(f"def answer(q):\n    even = q == '2'\n    return {{'output': q, {verdict}}}\n")
+    assert [case.status for case in bench.run().cases] == ["fail", "pass"]
+
+
+def test_an_exception_an_exit_or_a_hang_is_one_cases_error(bench, engine):
+    engine(
+        "import sys, threading\n"
+        "def answer(q):\n"
+        "    {'q0': lambda: 1 / 0, 'q1': sys.exit, 'q2': threading.Event().wait}[q]()\n"
+    )
+    errors = [case.error for case in bench.run("--timeout", 1).cases]
+    assert "ZeroDivisionError" in errors[0] and "SystemExit" in errors[1]
+    assert "no complete answer" in errors[2]
+
+
+@pytest.mark.parametrize(
+    ("source", "said"),
+    [
+        ("def answers(q): ...", "Did you mean 'answers'?"),
+        ("def answer(q, database): ...", "can't be called"),
+        ("def answer(q): ...", "returned no output"),
+        ("def answer(q): return {'output': q, 'metrics': {'a': 'high'}}", "a bad metrics.a"),
+    ],
+)
+def test_a_function_that_cannot_work_stores_nothing(bench, engine, source, said):
+    engine(source)
+    assert said in bench.refused()
