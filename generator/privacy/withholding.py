@@ -19,6 +19,7 @@ _CLEARED: dict[str, dict[str, Any]] = {
 }
 # These can quote any of the texts, or lead to them.
 _QUOTING: dict[str, Any] = {"error": None, "trace_url": None, "metadata": {}}
+_QUOTES_NOTHING = ("status", "score", "max", "metrics", "ratios", "checker", "category", "tags")
 _SHORTEST_COPY = 12  # anything shorter turns up in other texts by chance
 
 
@@ -41,6 +42,9 @@ def withhold(result: Result, fields: Collection[str]) -> Result:
         if result.judge:
             changes["judge"] = result.judge.model_copy(update={"reason": None, "error": None})
     changes["metadata"] = _without(result.metadata, "metadata", fields)
+    if isinstance(earlier := result.before_suite.get("metadata"), dict):
+        kept = {"metadata": _without(earlier, "metadata", fields)}
+        changes["before_suite"] = result.before_suite | kept
     return result.model_copy(update=changes)
 
 
@@ -52,7 +56,9 @@ def private_texts(result: Result, fields: Collection[str]) -> Iterator[str]:
         texts += result.context
     if "output" in fields and result.output != result.expected:
         texts.append(result.output)
-    texts += [value for key, value in result.metadata.items() if f"metadata.{key}" in fields]
+    for path, value in _leaves(result.metadata, "metadata"):
+        if any(f"{path}.".startswith(f"{field}.") for field in fields if field != "metadata"):
+            texts.append(value)
     return (t.strip() for t in texts if isinstance(t, str) and len(t.strip()) >= _SHORTEST_COPY)
 
 
@@ -83,6 +89,11 @@ def _cleared(part: Part, fields: Collection[str]) -> Part:
         if name in type(part).model_fields
     }
     changes["checks"] = [_bare(check, n, fields) for n, check in enumerate(part.checks, 1)]
+    # What a suite's scoring replaced may quote the texts too. Its verdict and numbers don't.
+    changes["before_suite"] = {
+        name: value if name in _QUOTES_NOTHING else None
+        for name, value in part.before_suite.items()
+    }
     return part.model_copy(update=changes)
 
 
@@ -108,6 +119,14 @@ def _without(data: dict[str, Any], path: str, fields: Collection[str]) -> dict[s
         for key, value in data.items()
         if path not in fields and f"{path}.{key}" not in fields
     }
+
+
+def _leaves(data: dict[str, Any], path: str) -> Iterator[tuple[str, Any]]:
+    for key, value in data.items():
+        if isinstance(value, dict):
+            yield from _leaves(value, f"{path}.{key}")
+        else:
+            yield f"{path}.{key}", value
 
 
 def _field_order(field: str) -> tuple[int, str]:

@@ -73,6 +73,7 @@ class Turn(Record):
     max: Amount | None = None
     metrics: dict[str, float] = Field(default_factory=dict)
     checks: list[Check] = Field(default_factory=list)
+    before_suite: dict[str, JsonValue] = Field(default_factory=dict)
 
 
 class Attempt(Record):
@@ -86,6 +87,7 @@ class Attempt(Record):
     metrics: dict[str, float] = Field(default_factory=dict)
     checks: list[Check] = Field(default_factory=list)
     latency_ms: Amount | None = None
+    before_suite: dict[str, JsonValue] = Field(default_factory=dict)
 
 
 class Result(Record):

@@ -10,7 +10,9 @@ _SUMMED = ("input_tokens", "output_tokens", "total_tokens", "cost", "retries")
 
 
 def as_attempt(result: Result) -> Attempt:
-    return Attempt(**{name: getattr(result, name) for name in Attempt.model_fields})
+    fields = {name: getattr(result, name) for name in Attempt.model_fields}
+    fields["before_suite"] = {k: v for k, v in result.before_suite.items() if k in fields}
+    return Attempt(**fields)
 
 
 def merge_repeats(tries: Sequence[Result]) -> Result:

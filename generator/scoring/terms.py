@@ -59,6 +59,10 @@ def fold(text: str) -> str:
     return " ".join(_without_emphasis(text).translate(_FOLDS).split())
 
 
+def without_accents(text: str) -> str:
+    return _IGNORED.sub("", unicodedata.normalize("NFD", text))
+
+
 class Searchable:
     """An answer, folded once, that can say how each match is written in the original."""
 

@@ -1,0 +1,151 @@
+"""One result against one case: metrics, checks, the verdict, and what must not be stored."""
+
+from collections.abc import Sequence
+
+from generator.config import Config
+from generator.errors import UserError
+from generator.privacy import withhold
+from generator.resources import Project
+from generator.schema import Attempt, Result, Run, Turn
+from generator.scoring.checks import KINDS, describe
+from generator.scoring.engine.filling import filled
+from generator.scoring.engine.leaks import Markers
+from generator.scoring.engine.marking import ANSWERED, mark
+from generator.scoring.engine.undo import MATCHED, remember
+from generator.scoring.engine.verdict import checker_hash, give_error, give_verdict
+from generator.scoring.metrics import Measured, Meter, MetricKeys, check_names, known_names
+from generator.scoring.metrics.base import ScorerError
+from generator.scoring.repeats import merge_repeats
+from generator.scoring.suite import Case, Suite
+from generator.scoring.suite.reading import Entry
+
+_SPENT = ("latency_ms", "input_tokens", "output_tokens", "total_tokens", "cost", "retries")
+
+
+class Examiner:
+    def __init__(self, suite: Suite, project: Project, config: Config) -> None:
+        self._known = set(known_names(config.scoring))
+        _check_metrics(suite, config, self._known)
+        labels = (case.keys.right_label(case.expected) for case in suite.cases)
+        self._meter = Meter(project, config.scoring, dict.fromkeys(filter(None, labels)))
+        for case in (*suite.general.values(), *suite.cases):  # fail now, not after the last answer
+            for name in self._metrics(case):
+                self._meter.metric(name)
+        self._markers = Markers([] if suite.keys.publish_leaks else suite.leak_markers)
+        self._has_texts = self._has_calls = False
+
+    def begin(self, run: Run) -> None:
+        """Where a source records answers or tool calls at all, a missing one is an empty one."""
+        self._has_texts = any(result.output is not None for result in run.cases)
+        self._has_calls = any(result.tool_calls is not None for result in run.cases)
+
+    def examine(self, result: Result, case: Case) -> Result:
+        # A try keeps its text, but not its turns.
+        repeated = any(attempt.output for attempt in result.attempts) and not result.turns
+        scored = self._repeated(result, case) if repeated else self._once(result, case)
+        if result.withheld:
+            scored = withhold(scored, result.withheld)
+        if case.id:
+            scored.before_suite[MATCHED] = None
+        return self.hide_markers(scored, case)
+
+    def checker(self, case: Case, of_source: str | None = None) -> str | None:
+        """A metric that no check reads gives no verdict, so adding one changes no checker."""
+        fingerprint = self._meter.fingerprint(case.keys, self._checked_metrics(case))
+        if case.all_criteria or fingerprint:
+            return checker_hash(case, fingerprint, of_source)
+        return of_source
+
+    def hide_markers(self, result: Result, case: Case) -> Result:
+        own_texts = [case.input, case.expected, *(turn.input for turn in case.keys.turns)]
+        return self._markers.hide_in_result(result, own_texts)
+
+    def finish(self, source: Run, run: Run) -> Run:
+        """What depends on all the results: rates over pairs, and the scorers that were used."""
+        self._meter.finish(run.cases)
+        parts: list[Result | Turn] = [p for result in run.cases for p in (result, *result.turns)]
+        used = {check.scorer for part in parts for check in part.checks}
+        versions = {kind.scorer: kind.version for kind in KINDS.values()} | {ANSWERED: 1}
+        own = {name: describe(name, version) for name, version in versions.items() if name in used}
+        run.scorers = own | run.scorers | self._meter.scorers
+        return self._markers.hide_in_header(remember(source, run))
+
+    def _once(self, source: Result, case: Case) -> Result:
+        result = filled(source, case)
+        if result.status == "error":
+            give_error(result, case)
+        elif result.status != "skipped":
+            self._answered(result, case)
+        result.checker = self.checker(case, result.checker)
+        before = [*source.turns, *(Turn() for _ in result.turns[len(source.turns) :])]
+        result.turns = [*map(remember, before, result.turns)]
+        return remember(source, result)
+
+    def _answered(self, result: Result, case: Case) -> None:
+        output, calls = result.output, result.tool_calls
+        if output is None and self._has_texts and result.status == "unscored":
+            result.output = ""
+        if calls is None and self._has_calls:
+            result.tool_calls = []
+        found = self._measure(result, case)
+        found.apply(result)
+        try:
+            marking = mark(result, case, found)
+        except ScorerError as error:
+            give_error(result, case, str(error))
+        else:
+            give_verdict(result, case, marking)
+            if found.error:
+                give_error(result, case, found.error)
+        result.output, result.tool_calls = output, calls
+
+    def _measure(self, result: Result, case: Case) -> Measured:
+        """Text that was not recorded measures nothing, rather than zero."""
+        keys, names = case.keys, self._metrics(case)
+        if result.output is not None:
+            return self._meter.measure(result, keys, names)
+        textless = MetricKeys(expected_tools=keys.expected_tools, relevant_docs=keys.relevant_docs)
+        names = [name for name in names if not self._meter.metric(name).per_turn]
+        return self._meter.measure(result, textless, names)
+
+    def _repeated(self, source: Result, case: Case) -> Result:
+        tries = [self._once(_as_try(source, attempt), case) for attempt in source.attempts]
+        merged = merge_repeats(tries)
+        # A flaky case failed its first round, and passes by the second.
+        second = merge_repeats(tries[len(tries) // 2 :])
+        flaky = source.flaky and merged.status != "pass" and second.status == "pass"
+        shown = second if flaky else merged
+        kept = {name: getattr(source, name) for name in _SPENT}
+        result = shown.model_copy(update={**kept, "attempts": merged.attempts, "flaky": flaky})
+        if result.output != source.output:  # another of the same answers is now the worst
+            result.answer_hash = source.answer_key()
+        return remember(source, result)
+
+    def _metrics(self, case: Case) -> list[str]:
+        return list(dict.fromkeys([*case.keys.metrics, *self._checked_metrics(case)]))
+
+    def _checked_metrics(self, case: Case) -> list[str]:
+        return [name for name in case.measures if name in self._known]
+
+
+def _as_try(result: Result, attempt: Attempt) -> Result:
+    """Only the try that is shown kept its tool calls."""
+    calls = result.tool_calls if attempt.output == result.output else None
+    return result.model_copy(update={**vars(attempt), "attempts": [], "tool_calls": calls})
+
+
+def _check_metrics(suite: Suite, config: Config, known: set[str]) -> None:
+    """Each name is refused on the line where it is written."""
+    keys, top = suite.keys, suite.entry
+    lists: list[tuple[Entry, list[str], Sequence[str]]] = [
+        (top, [], keys.metrics),
+        (top, ["defaults"], keys.defaults.metrics),
+        *((top, ["categories", name], own.metrics) for name, own in keys.categories.items()),
+        *((case.entry, [], case.keys.metrics) for case in suite.cases),
+    ]
+    for entry, location, names in lists:
+        for name in (name for name in names if name not in known):
+            try:
+                check_names([name], config.scoring)
+            except UserError as error:
+                raise entry.fault(error.cause, error.fix, [*location, "metrics"]) from None

@@ -1,0 +1,72 @@
+"""The suite file: what is asked, and what is expected of each answer.
+
+The readers are imported only once there is a suite, so a project without one starts quickly.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from generator.errors import UserError, did_you_mean
+from generator.files.values import fold
+from generator.resources import Project
+from generator.scoring.suite.model import Case, Suite
+
+__all__ = ["Case", "Suite", "find_suite", "require_suite", "suite_from_data", "suite_names"]
+
+# When several share a name, the first gives the settings and all give cases.
+SUFFIXES = (".yaml", ".yml", ".json", ".jsonl", ".csv", ".tsv", ".xlsx")
+
+
+def suite_names(project: Project) -> list[str]:
+    """A folder of cases is a suite too, but folders also hold fixtures, so none is listed."""
+    return sorted({path.stem for path in suite_files(project.suites, "*")})
+
+
+def find_suite(project: Project, name: str) -> Suite | None:
+    if not (paths := _paths(project, name)):
+        return None
+    from generator.scoring.suite.loading import load_suite
+
+    return load_suite(name, paths, project.root)
+
+
+def require_suite(project: Project, name: str) -> Suite:
+    if (suite := find_suite(project, name)) is None:
+        hint = did_you_mean(Path(name).stem, suite_names(project))
+        fix = hint or f"Write its cases in suites/{name}.yaml."
+        raise UserError(f"there is no suite called {name!r}", fix=fix)
+    return suite
+
+
+def suite_from_data(name: str, data: dict[str, Any]) -> Suite:
+    """A suite that no file holds."""
+    from generator.scoring.suite.loading import assemble
+    from generator.scoring.suite.reading import Entry
+
+    return assemble(name, Entry(data), [], Path())
+
+
+def suite_files(folder: Path, pattern: str) -> list[Path]:
+    """Without hidden files, and the lock files that Excel keeps beside an open workbook."""
+    return sorted(
+        path
+        for path in folder.glob(pattern)
+        if path.suffix.lower() in SUFFIXES and path.name[0] not in ".~" and path.is_file()
+    )
+
+
+def _paths(project: Project, name: str) -> list[Path]:
+    """A run file can choose the name, so it is compared with the folder's and never joined."""
+    files = suite_files(project.suites, "*")
+    folders = [path for path in project.suites.glob("[!.]*") if path.is_dir()]
+    for spelling in (str, _loose):
+        if found := [path for path in files if spelling(path.stem) == spelling(name)]:
+            return sorted(found, key=lambda path: SUFFIXES.index(path.suffix.lower()))
+        if found := [path for path in folders if spelling(path.name) == spelling(name)]:
+            return found[:1]
+    return []
+
+
+def _loose(name: str) -> str:
+    """`Support chat` finds `support-chat.yaml`, on any file system."""
+    return fold(name) or name

@@ -1,0 +1,130 @@
+"""Cases from a CSV or XLSX table: a case a row, a key a column."""
+
+import difflib
+import re
+from pathlib import Path
+from typing import Any
+
+from generator.errors import UserError
+from generator.files.source import Source
+from generator.files.tables import Table, read_tables
+from generator.files.values import fold, to_text
+from generator.scoring.suite import plain_yaml
+from generator.scoring.suite.keys import CaseKeys
+from generator.scoring.suite.reading import Entry
+
+_OTHER_NAMES = {
+    "id": "case_id case caso id_do_caso codigo question_id",
+    "name": "title titulo nome",
+    "category": "categoria",
+    "input": "question prompt query pergunta entrada questao enunciado mensagem",
+    "expected": "expected_answer expected_output answer reference ground_truth esperado esperada "
+    "resposta resposta_esperada saida_esperada gabarito referencia",
+    "context": "contexto",
+    "contains": "must_contain must_include required required_terms contem deve_conter "
+    "termos_obrigatorios obrigatorios",
+    "forbids": "forbidden forbidden_terms must_not_contain must_not_include not_contains "
+    "nao_deve_conter nao_contem proibido proibidos termos_proibidos",
+    "matches": "regex",
+    "refusal": "recusa deve_recusar",
+    "language": "idioma lang",
+    "number": "numero",
+    "points": "pontos",
+    "review_notes": "notes notas observacoes",
+}
+_KEYS = {
+    **{key: key for key in CaseKeys.model_fields},
+    **{name: key for key, names in _OTHER_NAMES.items() for name in names.split()},
+}
+_WITH_ALTERNATIVES = ("contains", "calls")
+_OF_NAMES = ("tags", "metrics", "language", "labels", "expected_tools", "never_calls")
+_OF_TERMS = (
+    *("forbids", "allowed_links", "leak_markers", "canary", "thresholds", "choices"),
+    *("relevant_docs", "gold_evidence", "allowed_context_refs", "forbidden_claims"),
+)
+_BY_LINE = ("matches", "not_matches", "refusal_patterns", "must_pass", "must_fail")
+_PROSE = ("id", "name", "category", "input", "expected", "context", "review_notes")
+_DIMENSION = re.compile(r"dimensions?[.:]\s*(.+)", re.IGNORECASE)
+
+
+def read_sheet(source: Source) -> list[Entry]:
+    """Every sheet of a workbook that has cases; one with only notes is passed over."""
+    tables = read_tables(source)
+    useful = [t for t in tables if {"id", "input"} & {_KEYS.get(fold(c)) for c in t.columns}]
+    if not useful:
+        raise UserError(
+            f"no column holds a case's id or input; found {', '.join(tables[0].columns[:8])}",
+            file=source.path,
+            fix="Name a column `id` or `input`.",
+        )
+    return [entry for table in useful for entry in _entries(table, source.path)]
+
+
+def _entries(table: Table, file: Path) -> list[Entry]:
+    sheet = f"sheet {table.sheet!r}, " if table.sheet else ""
+    keys = _keys_of(table.columns, Entry(None, file, f"{sheet}the header row"))
+    entries = []
+    for row in table.rows:
+        entry = Entry({}, file, f"{sheet}row {row.number}")
+        for column, cell in row.cells.items():
+            if not (text := _text(cell)):
+                continue
+            if key := keys.get(column):
+                entry.data[key] = _value(key, text, entry)
+            elif dimension := _DIMENSION.fullmatch(column):
+                _put(entry, "dimensions", dimension[1], text)
+            elif not column.startswith("Unnamed: "):
+                _put(entry, "metadata", column, text)
+        entries += [entry] if entry.data else []
+    return entries
+
+
+def _keys_of(columns: list[str], header: Entry) -> dict[str, str]:
+    """A key's own name wins over its other names, so `answer` beside `expected` is only kept."""
+    keys: dict[str, str] = {}
+    for column in sorted(columns, key=lambda column: fold(column) not in CaseKeys.model_fields):
+        name = fold(column)
+        if (key := _KEYS.get(name)) is not None:
+            keys |= {} if key in keys.values() else {column: key}
+        elif re.fullmatch(r"(.+)\.\d+", column) and _KEYS.get(fold(column.rpartition(".")[0])):
+            cause = f"the column {column.rpartition('.')[0]!r} is there twice"
+            raise header.fault(cause, "Keep one, with `;` between its values.")
+        elif not _DIMENSION.fullmatch(column):
+            for near in difflib.get_close_matches(name, CaseKeys.model_fields, n=1, cutoff=0.82):
+                fix = f"Did you mean {near!r}? Otherwise give it a name less like that one."
+                raise header.fault(f"unknown column {column!r}", fix)
+    return keys
+
+
+def _put(entry: Entry, key: str, name: str, text: str) -> None:
+    if isinstance(values := entry.data.setdefault(key, {}), dict):
+        values[name] = text
+
+
+def _text(cell: Any) -> str:
+    whole = isinstance(cell, float) and cell.is_integer()
+    return (to_text(int(cell) if whole else cell) or "").strip()
+
+
+def _value(key: str, text: str, entry: Entry) -> Any:
+    """`;` or a new line parts a list, and `|` its alternatives. JSON or YAML says anything."""
+    if key in _PROSE:
+        return text
+    if re.match(r"\[\s*[\"']" if key in _BY_LINE else r"[\[{]", text) and text[-1] in "]}":
+        try:
+            return plain_yaml.unplaced(plain_yaml.parse(text, Path()))
+        except UserError as error:
+            raise entry.fault(f"{key}: {error.cause}", "Write the cell as JSON.") from None
+    if key in _BY_LINE:
+        return _parts(text, r"\n")
+    if key in _WITH_ALTERNATIVES:
+        return [_parts(group, r"\|") or [group] for group in _parts(text, r"[;\n]")]
+    if key in _OF_NAMES:
+        return _parts(text, r"[,;|\n]")
+    if key in _OF_TERMS:
+        return _parts(text, r"[;|\n]") or [text]
+    return plain_yaml.Bare(text)
+
+
+def _parts(text: str, separator: str) -> list[str]:
+    return [part.strip() for part in re.split(separator, text) if part.strip()]
