@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import zlib
 from collections.abc import Callable
 from functools import cache as once
 from importlib.metadata import version
@@ -41,10 +42,10 @@ def _remember(cache: Path, inputs: str, suffix: str, make: Callable[[], str]) ->
     key = hashlib.sha256(_code_version() + inputs.encode()).hexdigest()[:32]
     path = cache / f"{key}.{suffix}"
     try:
-        return path.read_bytes().decode()
-    except (OSError, UnicodeDecodeError):
+        return zlib.decompress(path.read_bytes()).decode()  # its checksum notices damage
+    except (OSError, zlib.error):
         made = make()
-    write_atomic(path, made.encode())
+    write_atomic(path, zlib.compress(made.encode()))
     return made
 
 
