@@ -9,6 +9,8 @@ from generator.schema.names import digest
 
 Status = Literal["pass", "fail", "error", "skipped", "unscored"]
 TURN_TEXTS = ("input", "expected", "output")
+# The scorer of the checks that a Python target returns. They count beside a suite's own.
+TARGET_SCORER = "target"
 
 
 class Message(Record):
