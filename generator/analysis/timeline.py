@@ -1,6 +1,7 @@
 """The runs of a suite in order: series, revisions, and what came before each run."""
 
 from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 from functools import cached_property
 
 from generator.analysis.measures import PASS_RATE, POINTS
@@ -112,9 +113,16 @@ def find_run(suites: dict[str, Timeline], name: str) -> Summary:
     if len(found) > 1:
         raise UserError(f"{name!r} starts the ids of {len(found)} runs", fix=_choices(found))
     if not found:
-        hint = did_you_mean(name, (s.id for s in every))
+        hint = _nearest_id(name, [s.id for s in every])
         raise UserError(f"no run is called {name!r}", fix=hint or "`evalpress list` shows them.")
     return found[0]
+
+
+def _nearest_id(name: str, ids: Sequence[str]) -> str | None:
+    """What was typed may be only the start of an id."""
+    by_start = {whole[: len(name)]: whole for whole in (*ids, "latest")}
+    nearest = get_close_matches(name, by_start, n=1)
+    return f"Did you mean {by_start[nearest[0]]!r}?" if nearest else did_you_mean(name, ids)
 
 
 def _choices(found: Sequence[Summary]) -> str:

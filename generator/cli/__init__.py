@@ -34,6 +34,9 @@ class Commands(click.Group):
         return command
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
+        if sys.getfilesystemencoding() == "ascii" and not args and "args" not in kwargs:
+            # Neither `ação.csv` nor `--suite ação` can be spelt, and only a new process mends that.
+            os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="replace")  # the console may not be UTF-8
@@ -42,17 +45,20 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         if os.environ.get("NO_COLOR"):
             ctx.color = False
+        # Exit code 1 means that the gate failed, so click must not use it for a signal.
         try:
             return super().invoke(ctx)
         except UserError as error:
             report_error(error)
         except BrokenPipeError:
-            raise  # click ends quietly
+            # Python flushes stdout once more at exit, and would complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            ctx.exit(141)
         except OSError as error:
             cause = error.strerror or str(error)
             report_error(UserError(cause, file=error.filename, fix="Check the path and try again."))
         except KeyboardInterrupt:
-            ctx.exit(130)  # click would use 1, which means that the gate failed
+            ctx.exit(130)
         raise click.exceptions.Exit(2)
 
 
@@ -68,4 +74,9 @@ def main() -> None:
     Examples:
       evalpress ingest results.json
       evalpress serve
+      evalpress init --host github-pages
+
+    \b
+    Tab completion, in bash (zsh_source and fish_source work too):
+      eval "$(_EVALPRESS_COMPLETE=bash_source evalpress)"
     """

@@ -73,7 +73,10 @@ def command(
         rows = [row for run in runs for row in result_rows(history.file(run.run).load())]
     as_lines = kind == "jsonl" if kind else bool(out and out.suffix.lower() == ".jsonl")
     to_file = out is not None and str(out) != "-"
+    if out and to_file:
+        out.parent.mkdir(parents=True, exist_ok=True)
     with click.open_file(str(out or "-"), "wb") as file:
         file.write(table_bytes(rows, as_lines=as_lines, for_excel=to_file))
+        file.flush()
     if to_file or not rows:
         tell(f"Exported {len(rows)} {per}{'s' * (len(rows) != 1)}" + f" to {out}" * to_file + ".")

@@ -34,6 +34,7 @@ def command(name: str, why: str | None, dry_run: bool) -> None:
     suites = load_timelines(history, config)
     summary = find_run(suites, name)
     files = [history.file(each.run) for each in suites[summary.run.suite].revisions(summary)]
+    paths = [path for file in files for path in sorted(file.path.parent.glob(f"{file.id}.*"))]
     if not dry_run:
         remove_runs(history, files, why, config.privacy)
     for file in files:
@@ -43,12 +44,11 @@ def command(name: str, why: str | None, dry_run: bool) -> None:
         tell(f"Would remove {what}.")
         return
     tell(f"Removed {what}. Build and deploy again: the last site still shows its text.")
-    if committed := [file.path for file in files if was_committed(file.path)]:
-        paths = " ".join(f"--path {path.as_posix()}" for path in committed)
+    if committed := " ".join(f"--path {p.as_posix()}" for p in paths if was_committed(p)):
         warn(
             "git still holds this run in earlier commits, as does every clone and fork.\n"
             "  Revoke any secret that was in it. To rewrite them, commit this removal, then:\n"
-            f"  git filter-repo --invert-paths {paths}"
+            f"  git filter-repo --invert-paths {committed}"
         )
     else:
         tell("No git commit here holds this run. The file that it came from is untouched.")

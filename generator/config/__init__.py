@@ -8,11 +8,11 @@ from generator.config.base import Section
 from generator.config.gate import GateConfig
 from generator.config.ingest import IngestConfig
 from generator.config.privacy import PrivacyConfig
+from generator.config.problems import not_toml, not_valid
 from generator.config.runner import JudgeConfig, RunConfig, TargetConfig
 from generator.config.scoring import ScoringConfig
 from generator.config.site import SiteConfig
 from generator.config.suite import HistoryConfig, Price, SuiteConfig
-from generator.errors import UserError, key_path
 from generator.resources import Project, read_text
 
 
@@ -37,15 +37,10 @@ def load_config(project: Project) -> Config:
     path = project.config_file
     if not path.exists():
         return Config()
+    text = read_text(path)
     try:
-        return Config.model_validate(tomllib.loads(read_text(path)))
+        return Config.model_validate(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
-        raise UserError(f"not valid TOML: {error}", file=path, fix="Mend that line.") from None
+        raise not_toml(error, text, path) from None
     except ValidationError as error:
-        first = error.errors()[0]
-        raise UserError(
-            first["msg"].removeprefix("Value error, "),
-            file=path,
-            place=key_path(first["loc"]),
-            fix="Mend or remove that key; docs/configuration.md lists them all.",
-        ) from None
+        raise not_valid(error, path) from None

@@ -14,7 +14,7 @@ FIELDS = ("input", "expected", "output", "context", "metadata")
 def _pattern(text: str) -> str:
     try:
         compiled = re.compile(text)
-    except re.error as error:
+    except (re.error, OverflowError) as error:
         raise ValueError(f"not a regular expression: {error}") from None
     if compiled.match(""):
         raise ValueError("this pattern matches empty text, and so everywhere")

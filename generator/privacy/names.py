@@ -8,8 +8,10 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SURE = re.compile(
     r"(pass ?(word|phrase)s?|passwd|\bsenhas?|\b(db|smtp|admin|user) (pass|pwd)|authorization"
     r"|(api|access|secret|private|auth|account|subscription|license|master|signing|encryption"
-    r"|service|role|client|app|openai|anthropic|azure|gemini|google|groq) ?keys?"
+    r"|service|role|client|app|llm|openai|anthropic|azure|gemini|google|groq|mistral|cohere"
+    r"|deepseek|together|openrouter|fireworks|maritaca|pinecone|supabase) ?keys?"
     r"|(client|api|app|jwt|webhook|signing) ?secret|secret key base|connection string"
+    r"|protection bypass"
     r"|(api|access|auth|refresh|bearer|session|private|security|hf|hub|github|bot) ?token"
     r"|\bchave (d[ae] )?(api|acesso|secreta|privada)|\btoken de acesso)$"
 )

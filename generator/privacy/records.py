@@ -32,17 +32,24 @@ class RecordMasker:
         self._known = sorted({v for v in known if len(v) >= _SHORTEST_KNOWN}, key=_longest_first)
 
     def record(self, record: AnyRecord, place: str = "", keep: Iterable[str] = ()) -> AnyRecord:
+        changes = self._changes(vars(record), place, keep)
+        return record.model_copy(update=changes) if changes else record
+
+    def _changes(self, fields: dict[str, Any], place: str, keep: Iterable[str]) -> dict[str, Any]:
         changes = {}
-        for field, value in vars(record).items():
+        for field, value in fields.items():
             if not value or field in _OURS or field in keep:
                 continue
-            if field in _NAMES and isinstance(value, str):
+            if field == "before_suite":  # the same fields again, as they were
+                earlier = self._changes(value, place, keep)
+                masked = value | earlier if earlier else value
+            elif field in _NAMES and isinstance(value, str):
                 masked = self._name(value, place or field)
             else:
                 masked = self._value(value, place or field, field in _FREE_FORM)
             if masked is not value:
                 changes[field] = masked
-        return record.model_copy(update=changes) if changes else record
+        return changes
 
     def _value(self, value: Any, place: str, free_form: bool) -> Any:
         if isinstance(value, str):

@@ -40,6 +40,10 @@ _KEYS = {
     ("AKIA", "ASIA"): "[A-Z0-9]{16}(?![A-Za-z0-9])",
     ("SG.",): rf"{_URL_SAFE}{{22}}\.{_URL_SAFE}{{43}}",
 }
+_NAME_ENDS = (
+    *("key", "token", "secret", "password", "passwd", "passphrase", "pwd", "credential", "bypass"),
+    *("senha", "_api", "a api", "e api", "acesso"),
+)
 _URL_KEYS = frozenset({"key", "sig", "signature", "x-amz-signature", "x-goog-signature", "jwt"})
 _ANYBODY = frozenset({"user", "username", "usuario", "usuário", "you", "name", "public", "shared"})
 
@@ -89,6 +93,10 @@ def _is_assigned_secret(match: re.Match[str]) -> bool:
     in_data = match["closed"] and match["quote"]
     in_env_file = match["word"].isupper() and match["sign"] == "="
     return looks_generated(value, 6) or (len(value) >= 6 and bool(in_data or in_env_file))
+
+
+def _is_flag_secret(match: re.Match[str]) -> bool:
+    return is_secret_name(match["name"]) and _is_generated(match)
 
 
 def _is_somebody(match: re.Match[str]) -> bool:
@@ -148,11 +156,23 @@ SECRETS = (
         ("hooks", "telegram"),
     ),
     Rule(
+        "named secret",  # in quotes, a password may have any punctuation
+        rf"(?i)(?:password|senha){_QUOTE}: ?{_QUOTE}(?P<secret>[^\s\"'`\\]{{6,200}}+){_QUOTE}",
+        ("password", "senha"),
+        _is_real,
+    ),
+    Rule(
         "named secret",
-        r"(?i)(?P<word>key|token|secret|password|passwd|passphrase|pwd|senha|credential|_api)"
+        rf"--(?P<name>[a-z][a-z_-]{{3,30}}+) {_QUOTE}?(?P<secret>\w[\w.~+/=-]*+)",
+        ("--",),
+        _is_flag_secret,
+    ),
+    Rule(
+        "named secret",
+        rf"(?i)(?P<word>{'|'.join(_NAME_ENDS)})"
         rf"(?P<closed>{_QUOTE})?(?P<sign>[ \t]{{0,4}}[:=][ \t]{{0,4}})(?P<quote>{_QUOTE})?"
         r"(?P<secret>[^\s\"'`\\,;&()\[\]{}<>]*[^\s\"'`\\,;&()\[\]{}<>.])",
-        ("key", "token", "secret", "passw", "passphrase", "pwd", "senha", "credential", "_api"),
+        _NAME_ENDS,
         _is_assigned_secret,
     ),
     Rule(

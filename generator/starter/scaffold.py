@@ -1,6 +1,7 @@
 """Filling in the starter files, and writing those that aren't there yet."""
 
 import json
+import shlex
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -101,4 +102,5 @@ def _environment() -> jinja2.Environment:
     )
     # A JSON string is a YAML and a TOML string too.
     environment.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
+    environment.filters["shell"] = shlex.quote
     return environment

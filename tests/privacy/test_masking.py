@@ -1,0 +1,150 @@
+"""Secrets in text. The keys are made up, and joined at run time so that no scanner takes them."""
+
+import string
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from generator.config.privacy import PrivacyConfig
+from generator.privacy import mask_text
+
+BODY = "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8cF0hL3nR5"
+STARTS = ["sk-", "sk-proj-", "sk-ant-api03-", "sk-or-v1-", "gsk_", "hf_", "ghp_", "github_pat_"]
+STARTS += ["AIza", "xoxb-", "glpat-", "xai-", "nfp_", "npm_", "sk_live_", "lsv2_pt_", "r8_"]
+PERSONAL = PrivacyConfig(mask=["email", "phone", "cpf"])
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        (f"Incorrect API key: sk-{BODY}.", "Incorrect API key: [redacted]."),
+        ("id AKIA" + "IOSFODNN7EXAMPL3 here", "id [redacted] here"),
+        (f"eyJ{BODY}.eyJ{BODY}.{BODY}", "[redacted]"),
+        (f"Authorization: Bearer {BODY}", "Authorization: Bearer [redacted]"),
+        ("authorization: Basic YW5hOnNlbmhh", "authorization: Basic [redacted]"),
+        (f'{{\\"Authorization\\": \\"{BODY}\\"}}', '{\\"Authorization\\": \\"[redacted]\\"}'),
+        (f"curl -H 'x-api-key: {BODY}'", "curl -H 'x-api-key: [redacted]'"),
+        (f"Cookie: session={BODY}; a=b\nok", "Cookie: [redacted]\nok"),
+        ("postgres://ana:s3nh@-forte@db/app", "postgres://ana:[redacted]@db/app"),
+        (f"https://{BODY}@git.example/r", "https://[redacted]@git.example/r"),
+        (f"https://a.example/?key={BODY}&q=1", "https://a.example/?key=[redacted]&q=1"),
+        ("https://a.example/#access_token=abc", "https://a.example/#access_token=[redacted]"),
+        (f"/chat?x-vercel-protection-bypass={BODY}", "/chat?x-vercel-protection-bypass=[redacted]"),
+        (f"hooks.slack.com/services/T0/B0/{BODY}", "hooks.slack.com/services/[redacted]"),
+        (f"AZURE_OPENAI_API_KEY={BODY}", "AZURE_OPENAI_API_KEY=[redacted]"),
+        (f"MISTRAL_KEY={BODY}", "MISTRAL_KEY=[redacted]"),
+        (f"aws_secret_access_key = {BODY}", "aws_secret_access_key = [redacted]"),
+        (f"eval --api-key {BODY} --limit 3", "eval --api-key [redacted] --limit 3"),
+        (f"model=m,api_key={BODY},seed=1", "model=m,api_key=[redacted],seed=1"),
+        ('{"password": "correcthorse"}', '{"password": "[redacted]"}'),
+        ('{"password": "Xk9&fj(2;"}', '{"password": "[redacted]"}'),
+        ("senha: tucano2026", "senha: [redacted]"),
+        (f"Chave da API: {BODY}", "Chave da API: [redacted]"),
+        ("-----BEGIN {0}-----\n{1}\n-----END {0}-----".format("PRIVATE KEY", BODY), "[redacted]"),
+        ('File "/home/ana/app/chat.py"', 'File "~/app/chat.py"'),
+        ("file:///Users/ana.souza/evals", "file://~/evals"),
+        ("C:\\Users\\Ana Souza\\evals", "~\\evals"),
+    ],
+)
+def test_a_secret_goes_and_its_surroundings_stay(text, masked):
+    assert mask_text(text) == masked
+    assert mask_text(masked) == masked
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Read sk-learn-for-absolute-beginners, a task-specific-walkthrough-2026.",
+        "password = input('Password: ')\ntoken = tokens[0]\napi_key = os.environ['KEY']",
+        "self.api_key = config.api_key\nsorted(rows, key=lambda row: row.id2)",
+        "Authorization: Bearer <token>, or OPENAI_API_KEY=${OPENAI_API_KEY}",
+        'api_key="YOUR_API_KEY"',
+        "Use --api-key followed by your key, or --password instead.",
+        "max_tokens=1024, eos_token=endoftext12345, primary key: customer_id",
+        "The secret: patience. A palavra-chave: devolução. Senha: obrigatória.",
+        "The bearer of this letter needs authorization, please.",
+        "https://example.org:8080/home/about?page=2&code=BR&key=F",
+        "GET /api/Users/42 and /home/user/project",
+        "commit 3f2a9c1d5e7b8a9c0d1e2f3a4b5c6d7e8f9a0b1c",
+        "ana@example.org, (11) 91234-5678, 529.982.247-25",  # only where the config asks
+    ],
+)
+def test_ordinary_text_and_code_stay(text):
+    assert mask_text(text) == text
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "ana.souza+loja@example.com.br",
+        "joão@exemplo.br",
+        "529.982.247-25",
+        "52998224725",
+        "(11) 91234-5678",
+        "+55 11 91234-5678",
+        "11912345678",
+        "(415) 555-0132",
+    ],
+)
+def test_personal_data_goes_where_the_config_asks(value):
+    assert mask_text(f"Fale com {value}.", PERSONAL) == "Fale com [redacted]."
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["2026-05-21 14:03", "R$ 1.234.567,89", "0.12345678901", "pedido 52898224726", "CEP 01310-100"],
+)
+def test_other_numbers_are_not_personal(text):
+    assert mask_text(text, PERSONAL) == text
+
+
+def test_the_config_adds_patterns_and_exceptions():
+    settings = PrivacyConfig(
+        patterns=[r"ORDER-\d{4}", r"conta (?P<secret>\d+)"],
+        mask=["email"],
+        allow=["sac@example.org"],
+    )
+    text = "ORDER-1234, conta 987, sac@example.org, ana@example.org"
+    assert mask_text(text, settings) == "[redacted], conta [redacted], sac@example.org, [redacted]"
+
+
+@given(
+    before=st.text(),
+    gap=st.sampled_from([" ", "\n", '"', "=", "(", "\\n", "%20", "：", "`"]),
+    start=st.sampled_from(STARTS),
+    body=st.text(string.ascii_letters + string.digits, min_size=34, max_size=90),
+    after=st.text(),
+)
+def test_no_surroundings_hide_a_key(before, gap, start, body, after):
+    assert f"7{body}" not in mask_text(f"{before}{gap}{start}7{body} {after}", PERSONAL)
+
+
+PIECES = ["key", "token", "password", "=", ": ", '"', " ", "://", "@", "?", "&", "sk-", "/home/"]
+PIECES += ["Bearer ", "Authorization", "cookie", "a1", BODY, "[redacted]", "\\", ".", "--"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_masking_settles(text):
+    """An exported run is masked again when it is ingested elsewhere, and must not erode."""
+    once = mask_text(text)
+    assert mask_text(once) == once
+
+
+@pytest.mark.parametrize(
+    ("start", "unit"),
+    [
+        *(
+            ("", unit)
+            for unit in ("a", "1", "1 ", "a.", "a@", "@a.", "sk-", "eyJ", "eyJa.", "key=")
+        ),
+        *(("", unit) for unit in ("://a:", "?a=", "/home/", "c:\\users\\", "cookie:a", "+1 ")),
+        *(("", unit) for unit in ("-----BEGIN PRIVATE KEY-----", "--token ", 'password":"')),
+        *((start, ".") for start in ("key=", "bearer ", "?token=", "://", "authorization:")),
+        ("-----BEGIN PRIVATE KEY-----", " "),
+    ],
+)
+def test_a_long_near_miss_is_read_to_its_end(start, unit):
+    """Nothing is timed: at this length a pattern that backtracks would run for many minutes."""
+    text = start + unit * (300_000 // len(unit))
+    assert mask_text(f"{text}\n'sk-{BODY}'", PERSONAL).endswith("\n'[redacted]'")

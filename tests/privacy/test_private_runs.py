@@ -1,0 +1,168 @@
+"""What the config keeps private never reaches runs/, the site, an export or the terminal."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from generator.config.privacy import PrivacyConfig, Withholding
+from generator.privacy import protect
+from generator.schema import Attempt, Check, Judgment, Mark, Message, Result, ToolCall, Turn
+from tests.support import make_run
+
+KEY = "sk-" + "aB3dE5gH7jK9mN1pQ2sT4vW6yZ8cF0hL"
+SUITE = """\
+cases:
+  - id: hidden
+    tags: [private]
+    input: Qual é o código jabuticaba?
+    expected: O código é maracujina.
+    contains: [maracujina]
+  - {id: open, input: "Abre aos domingos?", contains: [fechado]}
+"""
+
+
+def run_file(*cases, **facts):
+    return {"suite": "chat", "model": "m", "started_at": "2026-05-21", "cases": cases, **facts}
+
+
+def everything_written(evalpress, *ingests):
+    """The ingests' own output, then every file that evalpress makes, and each report."""
+    printed = [*ingests, evalpress("build"), evalpress("export"), evalpress("show", "--json")]
+    folders = ("runs", "public", ".evalpress-cache")
+    paths = [path for name in folders for path in (evalpress.root / name).rglob("*")]
+    files = [path.read_bytes().decode("utf-8", "ignore") for path in paths if path.is_file()]
+    return "\n".join([*(result.output for result in printed), *map(str, paths), *files])
+
+
+def full_result(text, **fields):
+    """A result with this text wherever a tool or a model can put one."""
+    checks = [Check(label=text, passed=False, message=text, marks=[Mark(text=text, good=False)])]
+    return Result(
+        **{"id": "a", "status": "fail", **fields},
+        **dict.fromkeys(("name", "input", "expected", "output", "error", "trace_url"), text),
+        messages=[Message(role="user", content=text)],
+        context=[text],
+        turns=[Turn(input=text, expected=text, output=text, checks=checks)],
+        attempts=[Attempt(output=text, error=text, checks=checks)],
+        tool_calls=[ToolCall(name="search", arguments={text: [text]})],
+        checks=checks,
+        judge=Judgment(passed=True, reason=text, error=text),
+        notes=[text],
+        metadata={"deep": [{text: text}]},
+        before_suite={"expected": text, "checks": [checks[0].model_dump()]},
+    )
+
+
+def test_secrets_are_masked_on_the_way_in_and_reported(evalpress):
+    case = {"id": "a", "input": "Oi", "output": f"Use {KEY}", "passed": True}
+    failed = {"id": "b", "error": "401 for 9f8e7d6c5b4a in /home/anasouza/chat.py"}
+    config = {"headers": [{"name": "X-Api-Key", "value": "9f8e7d6c5b4a"}], "password": "tucano"}
+    evalpress.write("in.json", run_file(case, failed, config=config))
+    trial, ingest = evalpress("ingest", "in.json", "--dry-run"), evalpress("ingest", "in.json")
+    assert "masked API key: 1 (a: output)" in ingest.stderr
+    written = everything_written(evalpress, trial, ingest)
+    assert [s for s in (KEY, "9f8e7d6c5b4a", "anasouza", "tucano") if s in written] == []
+    assert evalpress.json("show")["results"][0]["output"] == "Use [redacted]"
+
+
+def test_a_private_case_keeps_its_verdict_and_loses_its_text(evalpress):
+    evalpress.write("evalpress.toml", '[[privacy.withhold]]\ntags = ["private"]\n')
+    evalpress.write("suites/chat.yaml", SUITE)
+    check = {"label": "says pitangueira", "passed": True}
+    hidden = {"id": "hidden", "expected": "goiabada", "output": "É cupuacu.", "checks": [check]}
+    evalpress.write("in.json", run_file(hidden, {"id": "open", "output": "Está fechado."}))
+    ingest = evalpress("ingest", "in.json")
+    assert "withheld text in 1 case" in ingest.stderr
+    written = everything_written(evalpress, ingest)
+    words = ("jabuticaba", "maracujina", "cupuacu", "goiabada", "pitangueira", "domingos")
+    assert [word for word in words if word in written] == ["domingos"]
+    assert [r["status"] for r in evalpress.json("show")["results"]] == ["fail", "pass"]
+
+
+def test_private_cases_are_still_compared(evalpress):
+    evalpress.write("evalpress.toml", "[[privacy.withhold]]\n")
+    for day, passed, question in ((1, True, "Um?"), (2, False, "Dois?")):
+        same = {"id": "same", "input": "Igual?", "output": str(day), "passed": passed}
+        edited = {"id": "edited", "input": question, "passed": passed}
+        evalpress(
+            "ingest", evalpress.write("in.json", run_file(same, edited)), f"--date=2026-05-0{day}"
+        )
+    compared = evalpress.json("compare", "20260501", "20260502")
+    assert (compared["broken"], compared["edited"]) == (["same"], ["edited"])
+
+
+def test_no_field_keeps_a_key():
+    names = {"id": KEY, "category": KEY, "tags": [KEY], "metrics": {KEY: 1}}
+    run = make_run([full_result(KEY, **names)], model=KEY, suite=KEY, notices=[KEY])
+    before = run.model_dump()
+    safe, _ = protect(run, PrivacyConfig())
+    assert KEY[3:20].lower() not in safe.model_dump_json().lower()
+    assert run.model_dump() == before
+
+
+@given(st.text(min_size=1, max_size=30))
+def test_no_field_keeps_withheld_text(text):
+    run = make_run([full_result(f"zq{text}", score=1, max=2, metrics={"f1": 0.5})])
+    (case,) = protect(run, PrivacyConfig(withhold=[Withholding()]))[0].cases
+    assert "zq" not in case.model_dump_json()
+    assert (case.status, case.score, case.metrics) == ("fail", 1, {"f1": 0.5})
+    assert case.case_key() == run.cases[0].case_key()
+
+
+def test_a_withheld_field_is_masked_where_it_is_quoted():
+    resume = "Ana Souza, nascida em 1990"
+    metadata = {"resume": {"text": resume, "age": 36}, "level": "senior"}
+    case = Result(id="a", input=f"Resuma: {resume}", output="Ok", metadata=metadata)
+    case.before_suite = {"metadata": metadata}
+    settings = PrivacyConfig(withhold=[Withholding(fields=["metadata.resume"])])
+    (safe,) = protect(make_run([case]), settings)[0].cases
+    assert (safe.input, safe.output) == ("Resuma: [redacted]", "Ok")
+    assert safe.metadata == safe.before_suite["metadata"] == {"level": "senior"}
+
+
+def test_what_a_suite_replaced_is_masked_like_the_rest():
+    earlier = {"status": "fail", "metadata": {"password": "tucano"}}
+    run = make_run([Result(id="a", before_suite=earlier)])
+    (safe,) = protect(run, PrivacyConfig(patterns=["fail"]))[0].cases
+    assert safe.before_suite == {"status": "fail", "metadata": {"password": "[redacted]"}}
+
+
+@pytest.mark.parametrize(
+    ("rule", "withheld"),
+    [
+        ({"ids": ["held-*"]}, ["held-1"]),
+        ({"tags": ["Private"], "categories": ["cv"]}, ["tagged", "filed"]),
+        ({"suites": ["other"]}, []),
+        ({"suites": ["chat"], "ids": ["filed"]}, ["filed"]),
+    ],
+)
+def test_a_rule_chooses_its_cases(rule, withheld):
+    cases = [Result(id="held-1"), Result(id="tagged", tags=["private"])]
+    run = make_run([*cases, Result(id="filed", category="cv")])
+    safe, _ = protect(run, PrivacyConfig(withhold=[Withholding(**rule)]))
+    assert [case.id for case in safe.cases if case.withheld] == withheld
+
+
+def test_masked_ids_stay_apart_and_the_same_in_every_run():
+    ids = ["ana@example.org", "bia@example.org", "/home/ana/t.py", "/home/bia/t.py"]
+
+    def masked(order):
+        run = make_run([Result(id=name) for name in order])
+        return [case.id for case in protect(run, PrivacyConfig(mask=["email"]))[0].cases]
+
+    assert len(set(masked(ids))) == 4
+    assert masked(ids) == masked(ids[::-1])[::-1]
+
+
+def test_counts_and_model_tokens_are_not_secrets():
+    metadata = {"max_tokens": 4096, "eos_token": "</s>", "api_key_name": "prod"}
+    run = make_run([Result(id="a", metrics={"leaked_password": 1}, metadata=metadata)])
+    safe, report = protect(run, PrivacyConfig())
+    assert (safe, report.lines()) == (run, [])
+
+
+def test_a_broad_pattern_spares_hashes_and_verdicts():
+    run = make_run([Result(id="x", status="fail", checker="abc123", output="fail abc123")])
+    safe, _ = protect(run, PrivacyConfig(patterns=["[0-9a-f]{6}", "fail"]))
+    assert (safe.source_hash, safe.id) == (run.source_hash, run.id)
+    assert (safe.cases[0].status, safe.cases[0].checker) == ("fail", "abc123")
