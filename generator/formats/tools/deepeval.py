@@ -3,6 +3,8 @@
 from collections import Counter
 from pathlib import PureWindowsPath
 
+from pydantic.alias_generators import to_camel
+
 from generator.files.case_ids import is_throwaway
 from generator.files.source import Source
 from generator.files.values import fold
@@ -11,24 +13,49 @@ from generator.formats.cases import NO_ID, check_totals, finish_cases
 from generator.formats.tools import _chat
 from generator.formats.tools._node import Node, document
 from generator.formats.tools._runs import NUMBERED_PARAMETER, grouped, scale_of, verdict
+from generator.phrases import phrase
 from generator.schema import Check, Draft, Result, Scorer, Totals, digest
 
 _FULL_COPY = ".latest_run_full.json"  # the same run again, with its traces
+_UNFINISHED = ".temp_test_run_data.json"  # deleted when a run ends
 _MODEL_KEYS = ("model", "model_name", "llm", "generation_model")
 _LOWER_BY_NAME = ("bias", "toxicity", "hallucination", "misuse")
 
 
 def _run(source: Source) -> Node:
-    return document(source)["testRunData"] or document(source)
+    top = document(source)
+    returned = top["test_results"] or top  # what `evaluate()` returns, saved by its caller
+    if returned[0].has("success", "metrics_data"):
+        return Node({"testCases": [_as_saved(row) for row in returned], "testPassed": None})
+    return top["testRunData"] or top
+
+
+def _as_saved(record: Node) -> object:
+    """With its keys spelt as in DeepEval's own files."""
+    if not record.has():
+        return record.value
+    fields = {to_camel(key): one.value for key, one in record.fields.items()}
+    if record["metrics_data"].is_list:
+        fields["metricsData"] = [_as_saved(metric) for metric in record["metrics_data"]]
+    return fields
+
+
+def _is_bookkeeping(source: Source) -> bool:
+    keys = document(source).fields.keys()
+    return bool(keys) and keys <= {"testRunLink", "test_cases_lookup_map"}
 
 
 def detect(source: Source) -> bool:
     run = _run(source)
     has_cases = run["testCases"].is_list or run["conversationalTestCases"].is_list
-    return has_cases and any(run.has(key) for key in ("metricsScores", "runDuration", "testPassed"))
+    has_totals = any(run.has(key) for key in ("metricsScores", "runDuration", "testPassed"))
+    return (has_cases and has_totals) or _is_bookkeeping(source)
 
 
 def read(source: Source, reading: Reading) -> list[Draft]:
+    if _is_bookkeeping(source):
+        reading.remarks.append("is DeepEval's cache, or its link to an uploaded run, not the run")
+        return []
     run = _run(source)
     if source.name == ".latest_test_run.json":
         source.companion(source.path.with_name(_FULL_COPY))
@@ -39,13 +66,16 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     settings = Node({fold(key): one.value for key, one in run["hyperparameters"].fields.items()})
     test_file = PureWindowsPath(run["testFile"].name or "").stem  # reads both kinds of slash
     draft = Draft(
-        suite=run["datasetAlias"].name or test_file or "deepeval",
+        suite=run["datasetAlias"].name or test_file or None,
         model=next((settings[key].name for key in _MODEL_KEYS if settings[key]), None),
         judge_model=", ".join(judges) or None,
         dataset_version=run["datasetVersion"].name,
         cases=finish_cases(_result(row, names) for row in rows),
         metadata=run.pick("identifier") | settings.pick("temperature", "top_k", "chunk_size"),
     )
+    if source.name == _UNFINISHED:
+        draft.partial = True
+        draft.notices.append(phrase("formats.interrupted"))
     for name, found in grouped(measured, _name).items():
         draft.scorers[name] = _scorer(name, found, draft.cases)
     check_totals(draft, Totals(passed=run["testPassed"].count, failed=run["testFailed"].count))

@@ -24,6 +24,8 @@ def _role(source: Source) -> str | None:
         return "references" if is_reference or source.path.parent.name == REFERENCES else "answers"
     if first.has("judge", "judgment", "model", "score") or first.has("model_1", "g1_winner"):
         return "judgments"
+    if first["curatorship"].has():
+        return "notes on the questions"
     is_question = first["turns"].is_list or first.has("answerKey")
     return "questions" if is_question and not first.fields.keys() & _ANSWERED else None
 
@@ -143,5 +145,5 @@ FORMAT = Format(
     "fastchat",
     detect=lambda source: _role(source) is not None,
     read=read,
-    is_companion=lambda source: _role(source) != "answers",
+    is_companion=lambda source: _role(source) not in (None, "answers"),
 )

@@ -8,7 +8,7 @@ from generator.files.source import Source
 from generator.formats.tools._node import Node, lines, sound
 
 ANSWERS, JUDGMENTS, METRICS = "model_answer", "model_judgment", "model_metric"
-REFERENCES = "reference_answer"
+REFERENCES, _NOTES = "reference_answer", "model_curatorship"
 _DATA_FILE = re.compile(r"[^.].*\.jsonl?(\.gz)?", re.IGNORECASE)
 
 
@@ -18,7 +18,7 @@ class Bench:
     def __init__(self, source: Source) -> None:
         self._source = source
         folder = source.path.absolute().parent
-        kinds = (ANSWERS, JUDGMENTS, METRICS, REFERENCES)
+        kinds = (ANSWERS, JUDGMENTS, METRICS, REFERENCES, _NOTES)
         self.variant = folder.name if folder.parent.name in kinds else None
         kind = folder.parent if self.variant else folder
         self._root = kind.parent if kind.name in kinds else folder

@@ -3,7 +3,7 @@
 from statistics import fmean
 
 from generator.formats.tools._node import Node
-from generator.formats.tools._runs import SHARE, grouped, mean
+from generator.formats.tools._runs import SHARE, agrees, grouped, mean
 from generator.formats.tools.fastchat_folder import as_file_name, question_id
 from generator.phrases import phrase
 from generator.schema import Draft, Judgment, Result, Scorer, Turn
@@ -74,9 +74,30 @@ def _add_scores(draft: Draft, judge: str, rows: list[Node], *, leads: bool) -> N
     if leads:
         draft.judge_model, draft.headline = judge, name
         if is_exam:
-            draft.metrics[f"{name}/total"] = round(sum(values), 6)
+            _add_exam_totals(draft, name)
+        else:
+            _add_mean_of_turns(draft, name, mean(values))
         if missing := len(draft.cases) - len(values):
             draft.notices.append(phrase("formats.unjudged", missing=missing, of=len(draft.cases)))
+
+
+def _add_exam_totals(draft: Draft, name: str) -> None:
+    """Where questions have values, a category is one whole exam, and OAB-Bench reports on those."""
+    judged = [case for case in draft.cases if name in case.metrics]
+    totals = {"total": sum(case.metrics[name] for case in judged)} if judged else {}
+    if judged and all(case.max and case.category for case in judged):
+        totals["per_exam"] = totals["total"] / len({case.category for case in judged})
+    for key, value in totals.items():
+        draft.metrics[f"{name}/{key}"] = round(value, 6)
+        draft.scorers[f"{name}/{key}"] = Scorer(definition=phrase(f"formats.exam_{key}"))
+
+
+def _add_mean_of_turns(draft: Draft, name: str, of_questions: float | None) -> None:
+    """MT-Bench's own figure, which differs from ours when a question has an unrated turn."""
+    of_turns = mean(turn.score for case in draft.cases for turn in case.turns)
+    if of_turns is not None and not agrees(of_questions, of_turns):
+        draft.metrics[f"{name}/all_turns"] = of_turns
+        draft.scorers[f"{name}/all_turns"] = Scorer(definition=phrase("formats.all_turns"))
 
 
 def _show_turns(

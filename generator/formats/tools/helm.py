@@ -13,6 +13,7 @@ from generator.formats.tools._runs import (
     lead_with,
     mean,
     merged,
+    metric_names,
     verdict,
 )
 from generator.schema import Check, Choice, Draft, Result, Scorer
@@ -42,15 +43,27 @@ _GRADED = (
     "rouge_2",
     "f1_score",
     "bleu_4",
+    "NDCG@10",
+    "RR@10",
+    "bits_per_byte",
 )
+_OF_A_TEXT = ("perplexity", "bits_per_byte")
 _MATCHES = ("quasi_exact_match", "exact_match")
 _MODEL_IN_NAME = re.compile(r"(?<=[:,])model(_deployment)?=[^,]*,?")
+
+_OF_A_RUN = {f"{name}.json" for name in ("instances", "display_predictions", "display_requests")}
+_OF_A_SUITE = {
+    f"{name}.json"
+    for name in ("runs", "run_specs", "runs_to_run_suites", "groups", "groups_metadata", "costs")
+} | {"schema.json", "summary.json"}
 
 _Key = tuple[str | None, str | None, int | None]
 
 
 def _part(source: Source) -> str | None:
     top = document(source)
+    if _is_for_display(source):
+        return "display"
     if top.has("adapter_spec", "request_states"):
         return "scenario_state"
     if top.has("scenario_spec", "adapter_spec"):
@@ -62,11 +75,24 @@ def _part(source: Source) -> str | None:
     return "stats" if top[0].has("count", "sum_squared") and top[0]["name"].has("name") else None
 
 
+def _is_for_display(source: Source) -> bool:
+    """`helm-summarize` writes the runs again, in many shapes, for HELM's own pages."""
+    folder = source.path.absolute().parent
+    if source.name in _OF_A_RUN:
+        return (folder / "run_spec.json").is_file()
+    if source.name not in _OF_A_SUITE and "groups" not in (folder.name, folder.parent.name):
+        return False
+    return any((above / "run_specs.json").is_file() for above in (folder, *folder.parents[:2]))
+
+
 def read(source: Source, reading: Reading) -> list[Draft]:
     def part(name: str) -> Node:
         beside = source.path.with_name(f"{name}.json")
         return document(source if _part(source) == name else sound(source.companion(beside)))
 
+    if _part(source) == "display":
+        reading.remarks.append("is a copy for HELM's own pages; a run is read from its own folder")
+        return []
     state, spec, stats = part("scenario_state"), part("run_spec"), part("stats")
     per_instance, scenario = part("per_instance_stats"), part("scenario")
     if not (state or stats):
@@ -158,9 +184,12 @@ def _result(request: Node, stats: Node, split: str) -> Result:
 
 
 def _add_scores(draft: Draft, reported: dict[str, float], method: str) -> None:
-    known = [*reported, *(name for case in draft.cases for name in case.metrics)]
-    matches = _MATCHES[::-1] if method.startswith("multiple_choice") else _MATCHES
-    main = next((name for name in (*_VERDICTS, *_GRADED, *matches) if name in known), None)
+    if method != "language_modeling":  # elsewhere these describe the model's own words, or nothing
+        for scores in (reported, *(case.metrics for case in draft.cases)):
+            for name in [name for name in scores if name.startswith(_OF_A_TEXT)]:
+                del scores[name]
+    known = [*reported, *metric_names(draft.cases)]
+    main = _main_metric(known, method, draft.suite or "")
     if main and main not in _GRADED:
         for case in draft.cases:
             _add_verdict(case, main)
@@ -176,6 +205,12 @@ def _add_scores(draft: Draft, reported: dict[str, float], method: str) -> None:
         lead_with(draft, main, measured)
 
 
+def _main_metric(known: list[str], method: str, suite: str) -> str | None:
+    translation = ("bleu_4",) if suite.startswith("wmt") else ()
+    matches = _MATCHES[::-1] if method.startswith("multiple_choice") else _MATCHES
+    return next((n for n in (*translation, *_VERDICTS, *_GRADED, *matches) if n in known), None)
+
+
 def _add_verdict(case: Result, main: str) -> None:
     value = next((v for name, v in case.metrics.items() if name.partition("/")[0] == main), None)
     if value in (0, 1):
@@ -187,5 +222,5 @@ FORMAT = Format(
     "helm",
     detect=lambda source: _part(source) is not None,
     read=read,
-    is_companion=lambda source: _part(source) != "scenario_state",
+    is_companion=lambda source: _part(source) not in (None, "scenario_state"),
 )

@@ -16,11 +16,25 @@ _MEANS = ("accuracy", "mean")
 _SPREADS = ("stderr", "std", "var")
 
 
+def _is_log(top: Node) -> bool:
+    return top["eval"].has("task", "model", "created")
+
+
+def _is_listing(source: Source) -> bool:
+    """What an eval set or a bundle writes beside its logs."""
+    top = document(source)
+    first = next(iter(top.fields.values()), Node())
+    return _is_log(first) or first.has("eval_id", "task_id") or top.has("eval_set_id", "tasks")
+
+
 def detect(source: Source) -> bool:
-    return is_archive(source) or document(source)["eval"].has("task", "model", "created")
+    return is_archive(source) or _is_log(document(source)) or _is_listing(source)
 
 
 def read(source: Source, reading: Reading) -> list[Draft]:
+    if not _is_log(document(source)) and _is_listing(source):
+        reading.remarks.append("is a list of Inspect logs, not a log")
+        return []
     if source.is_zip:
         archive = Archive(source)
         return [_draft(archive.header(), archive.samples())]

@@ -39,11 +39,12 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     root = _parse(source)
     suites = list(root.iter("testsuite"))
     settings = Node({k: v for one in (root, *suites) for k, v in _properties(one).items()})
-    results = [
-        _result(case, suite)
+    found = [
+        (case, suite)
         for suite in (root, *root.findall(".//testsuite"))
         for case in suite.findall("testcase")
     ]
+    results = [_result(case, suite) for case, suite in found if not _was_interrupted(case)]
     draft = Draft(
         suite=_suite_name(root, suites),
         model=(settings["model"] or settings["modelo"]).name,
@@ -51,6 +52,9 @@ def read(source: Source, reading: Reading) -> list[Draft]:
         prompt_version=settings["prompt_version"].name,
         cases=merged(results),
     )
+    if len(results) < len(found):
+        draft.partial = True
+        draft.notices.append(phrase("formats.interrupted"))
     stated = [root] if root.get("tests") else root.findall("testsuite")
     counts = {"cases": "tests", "failed": "failures", "errors": "errors"}
     check_totals(draft, Totals(**{ours: _sum(stated, theirs) for ours, theirs in counts.items()}))
@@ -76,6 +80,11 @@ def _parse(source: Source) -> Element:
         if not (level := [child for element in level for child in element]):
             return root
     raise limits.too_deep(source.path)
+
+
+def _was_interrupted(case: Element) -> bool:
+    """pytest writes an empty element for the test that was running at Ctrl-C."""
+    return case.attrib.keys() <= {"time"} and len(case) == 0
 
 
 def _suite_name(root: Element, suites: list[Element]) -> str:

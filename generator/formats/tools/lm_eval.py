@@ -7,14 +7,15 @@ from generator.files.source import Source
 from generator.formats.base import Format, Reading
 from generator.formats.cases import check_totals
 from generator.formats.tools._node import Node, document, lines, sound
-from generator.formats.tools._runs import keep_reported, lead_with, mean, metric_names, success_rate
+from generator.formats.tools._runs import keep_reported, lead_with, mean, metric_names
 from generator.formats.tools.lm_eval_samples import metric_name, results_of
 from generator.schema import Draft, Origin, Scorer, Totals, digest
 
 _TIME = r"\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d(?:\.\d+)?"
 _RESULTS = re.compile(rf"results_({_TIME})\.json")
 _SAMPLES = re.compile(rf"samples_(.+)_({_TIME})\.jsonl?(?:\.gz)?")
-_MODEL_ARGUMENTS = ("peft", "delta", "pretrained", "model", "engine", "path")
+_MODEL_ARGUMENTS = ("peft", "delta", "pretrained", "model", "path", "engine")
+_RANDOM_NAME = re.compile(r"[a-z0-9]{8}")  # made up in each run whose arguments name no model
 _MOST_TASKS_IN_NAME = 3
 
 
@@ -91,8 +92,9 @@ def _model(top: Node) -> str | None:
     if not given.has():
         pairs = (part.partition("=") for part in (given.text or "").split(","))
         given = Node({key.strip(): value for key, _, value in pairs})
-    candidates = [top["model_name"], *(given[key] for key in _MODEL_ARGUMENTS)]
-    return next((one.name for one in (*candidates, top["config"]["model"]) if one.name), None)
+    named = [] if _RANDOM_NAME.fullmatch(top["model_name"].name or "") else [top["model_name"]]
+    candidates = [*(given[key] for key in _MODEL_ARGUMENTS), *named, top["config"]["model"]]
+    return next((one.name for one in candidates if one.name), None)
 
 
 def _scores(top: Node, task: str) -> dict[str, float]:
@@ -130,7 +132,7 @@ def _add_scores(draft: Draft, top: Node, roots: list[str], *, all_listed: bool) 
         return
     if leader:
         graded = mean(c.metrics.get(name, c.metrics.get(f"{name}/cases")) for c in draft.cases)
-        lead_with(draft, name, success_rate(draft.cases) if graded is None else graded)
+        lead_with(draft, name, graded)
     elif not all_listed:
         draft.headline = name
 

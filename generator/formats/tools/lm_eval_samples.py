@@ -8,6 +8,7 @@ from generator.schema import Check, Result
 
 _VERDICTS = {"acc", "acc_norm", "exact_match", "em", "math_verify", "pass@1", "pass_at_1"}
 _NOT_METRICS = {"doc_id", "target", "doc", "filter", "doc_hash", "prompt_hash", "target_hash"}
+_RAW = "perplexity"  # a document's value is a log-likelihood, which only the total turns into one
 _QUESTIONS = ("question", "problem", "query", "prompt", "input", "goal", "pergunta")
 _CONTEXTS = ("passage", "context", "support")
 
@@ -21,23 +22,37 @@ def results_of(rows: Node, task: str | None, reported: list[str]) -> list[Result
     documents = grouped(rows.rows("sample"), lambda row: row["doc_id"].name)
     if None in documents:
         raise UserError("a sample has no doc_id")
+    # One fraction, as in TruthfulQA, shows that a metric's 0 and 1 are not verdicts either.
+    graded = {
+        name
+        for filters in documents.values()
+        for name, (value, _) in _scores(filters).items()
+        if value not in (0, 1)
+    }
     return [
-        _result(f"{task}/{doc_id}" if task else f"{doc_id}", task, filters, reported)
+        _result(f"{task}/{doc_id}" if task else f"{doc_id}", task, filters, reported, graded)
         for doc_id, filters in documents.items()
     ]
 
 
-def _result(case_id: str, task: str | None, rows: list[Node], reported: list[str]) -> Result:
-    result = Result(id=case_id, category=task)
-    scores: dict[str, tuple[float, Node]] = {}
-    for row in rows:
-        for metric in row["metrics"].texts or [k for k in row.fields if k not in _NOT_METRICS]:
-            if (value := row[metric].number) is not None:
-                scores[metric_name(metric, row["filter"].name)] = value, row
+def _scores(rows: list[Node]) -> dict[str, tuple[float, Node]]:
+    """Each value with the row that it is from."""
+    return {
+        metric_name(metric, row["filter"].name): (value, row)
+        for row in rows
+        for metric in row["metrics"].texts or [k for k in row.fields if k not in _NOT_METRICS]
+        if metric != _RAW and (value := row[metric].number) is not None
+    }
+
+
+def _result(
+    case_id: str, task: str | None, rows: list[Node], reported: list[str], graded: set[str]
+) -> Result:
+    result, scores = Result(id=case_id, category=task), _scores(rows)
     names = [*(name for name in reported if name in scores), *scores]
     result.metrics = {name: scores[name][0] for name in names}
     _add_texts(result, rows[0], by_length=bool(names) and names[0] == "acc_norm")
-    if names and _is_verdict(names[0], result.metrics[names[0]]):
+    if names and names[0] not in graded and _is_verdict(names[0]):
         value, row = scores[names[0]]
         extracted = row["filtered_resps"][0].value
         message = extracted if isinstance(extracted, str) and extracted != result.output else None
@@ -46,9 +61,9 @@ def _result(case_id: str, task: str | None, rows: list[Node], reported: list[str
     return result
 
 
-def _is_verdict(name: str, value: float) -> bool:
+def _is_verdict(name: str) -> bool:
     metric = name.partition(",")[0]
-    return value in (0, 1) and (metric in _VERDICTS or metric.endswith("_acc"))
+    return metric in _VERDICTS or metric.endswith("_acc")
 
 
 def _add_texts(result: Result, row: Node, *, by_length: bool) -> None:

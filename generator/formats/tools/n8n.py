@@ -77,18 +77,20 @@ def _draft(run: Node, cases: list[Node]) -> Draft:
         totals=Totals(cases=run["testCaseCount"].count) if not cases else None,
         metadata=run.pick("id", "errorCode", "finalResult") | run["metrics"].pick(*sorted(_USAGE)),
     )
-    unfinished = [case["status"].name for case in cases if case["status"].name not in _STATUSES]
-    if (
-        status := next(iter(unfinished), None)
-        if run["status"].name in (None, "completed")
-        else run["status"].name
-    ):
+    if status := _unfinished(run, cases):
         draft.partial = True
         draft.notices.append(phrase("formats.stopped", status=status))
     for name in (*metric_names(draft.cases), *draft.metrics):
         if fold(name) in _SCALES:
             draft.scorers[name] = Scorer(signature=f"n8n|{name}", scale=_SCALES[fold(name)])
     return draft
+
+
+def _unfinished(run: Node, cases: list[Node]) -> str | None:
+    """The status that shows that the run did not reach its end."""
+    if run["status"].name not in (None, "completed"):
+        return run["status"].name
+    return next((c["status"].name for c in cases if c["status"].name not in _STATUSES), None)
 
 
 def _quality(metrics: Node) -> dict[str, float]:

@@ -68,6 +68,8 @@ def _checks(answer: Node) -> list[Check]:
 
 
 def _attempt(one: Node) -> Attempt:
+    if [failure["code"].name for failure in one["failures"]] == ["error"]:
+        return Attempt(status="error", error=one["failures"][0]["detail"].text)
     return Attempt(
         status=verdict(one["passed"].flag),
         output=one["answer"].text,

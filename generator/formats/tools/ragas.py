@@ -12,7 +12,7 @@ from generator.files.values import is_missing
 from generator.formats.base import Format, Reading
 from generator.formats.cases import NO_ID, finish_cases
 from generator.formats.tools import _chat
-from generator.formats.tools._node import Node, lines
+from generator.formats.tools._node import Node, document, lines
 from generator.formats.tools._runs import metric_names, scale_of
 from generator.schema import Draft, Result, Scorer
 
@@ -28,6 +28,7 @@ _METRIC = re.compile(
     r"faithful|relevan|context_(precision|recall|entity|utilization)|answer_(correct|similar|accur)"
     r"|semantic_similarity|factual_correctness|noise_sensitivity|^nv_|groundedness|rubrics_?score"
     r"|specific_rubrics|topic_adherence|(tool_call|goal)_accuracy|(bleu|rouge|chrf|summary)_score"
+    r"|string_(similarity|present)|sql_\w*equivalence|data_compare_score|instance_rubrics"
 )
 _LOWER_IS_BETTER = ("noise_sensitivity", "harmfulness", "maliciousness")
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
@@ -35,8 +36,17 @@ _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
 
 def _rows(source: Source) -> list[Node]:
     if source.documents:
-        return list(lines(source))
+        return _transposed(document(source)) or list(lines(source))
     return [Node(row.cells) for row in read_table(source).rows]
+
+
+def _transposed(top: Node) -> list[Node]:
+    """pandas' `to_json()` and `to_dict()` write a table column by column."""
+    columns = {name: [*cells.fields.values(), *cells] for name, cells in top.fields.items()}
+    if len({len(cells) for cells in columns.values()}) != 1:
+        return []
+    rows = zip(*columns.values(), strict=True)
+    return [Node({name: c.value for name, c in zip(columns, row, strict=True)}) for row in rows]
 
 
 def _metric_columns(row: Node) -> list[str]:
@@ -72,10 +82,7 @@ def read(source: Source, reading: Reading) -> list[Draft]:
         )
         for name in metric_names(cases)
     }
-    headline = next(
-        (name for name in _metric_columns(Node(rows and rows[0].value)) if name in scorers), None
-    )
-    return [Draft(suite="ragas", cases=cases, scorers=scorers, headline=headline)]
+    return [Draft(cases=cases, scorers=scorers)]
 
 
 def _first(row: Node, names: tuple[str, ...]) -> Node:

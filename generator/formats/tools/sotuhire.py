@@ -31,8 +31,12 @@ def _is_golden_case(top: Node) -> bool:
     return top.has("case_id", "task_id", "input", "expected_fields")
 
 
+def _is_companion(source: Source) -> bool:
+    return _is_baseline(document(source)) or _is_golden_case(document(source))
+
+
 def detect(source: Source) -> bool:
-    return any(is_one(document(source)) for is_one in (_is_report, _is_baseline, _is_golden_case))
+    return _is_report(document(source)) or _is_companion(source)
 
 
 def read(source: Source, reading: Reading) -> list[Draft]:
@@ -191,4 +195,4 @@ def _baseline(top: Node) -> Draft:
     )
 
 
-FORMAT = Format("sotuhire", detect, read, lambda source: not _is_report(document(source)))
+FORMAT = Format("sotuhire", detect, read, _is_companion)

@@ -1,0 +1,54 @@
+from tests.formats.tools.support import FIXTURES, ingest, ingest_files
+
+
+def suite(evalpress, cases, attributes=""):
+    xml = f'<testsuite name="shop" {attributes}>{cases}</testsuite>'
+    return ingest_files(evalpress, {"a.xml": xml})[-1]
+
+
+def test_pytests_outcomes_and_properties(evalpress):
+    [run] = ingest(evalpress, FIXTURES / "junit/shop.xml")
+    assert (run.suite, run.counts, run.notices) == ("shop", (4, 1, 1, 1), [])
+    hours = run.by_id["shop_checks::test_answer[hours]"]
+    assert (hours.input, hours.expected) == ("When do you open?", "at 9")
+    assert (hours.output, hours.metrics) == ("We open at 10.", {"similarity": 0.5})
+    assert hours.checks[0].message == "AssertionError: assert 'at 9' in 'We open at 10.'"
+    assert run.by_id["shop_checks::test_voice"].notes == ["no voice channel yet"]
+
+
+def test_nested_suites_and_a_model_property(evalpress):
+    model = '<properties><property name="model" value="shop-bot"/></properties>'
+    inner = (
+        '<testsuite name="inner"><testcase name="a"><failure>no</failure></testcase></testsuite>'
+    )
+    run = suite(evalpress, f'{model}<testcase name="a" time="-1"/>{inner}')
+    assert run.model == "shop-bot"
+    assert {key: case.status for key, case in run.by_id.items()} == {
+        "shop::a": "pass",
+        "inner::a": "fail",
+    }
+    assert run.by_id["shop::a"].latency_ms is None
+
+
+def test_an_interrupted_run_is_partial(evalpress):
+    run = suite(evalpress, '<testcase name="a"/><testcase time="0.000"/>', 'tests="1"')
+    assert (run.partial, run.counts) == (True, (1, 1, 0, 0))
+    assert run.said == ["The test run was interrupted."]
+
+
+def test_a_wrong_total_is_said(evalpress):
+    assert "states 3" in suite(evalpress, '<testcase name="a"/>', 'tests="3"').said[0]
+
+
+def test_a_numbered_parameter_is_known_by_its_question(evalpress):
+    asked = '<properties><property name="question" value="Why?"/></properties>'
+    ids = [
+        suite(evalpress, f'<testcase name="test[case{n}]">{asked}</testcase>').cases[0].id
+        for n in (0, 1)
+    ]
+    assert ids[0] == ids[1]
+
+
+def test_entities_are_refused(evalpress):
+    xml = '<!DOCTYPE t [<!ENTITY a "b">]><testsuite><testcase name="&a;"/></testsuite>'
+    assert "entities" in evalpress("ingest", evalpress.write("a.xml", xml), code=2).stderr

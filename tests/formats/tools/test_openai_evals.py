@@ -1,0 +1,29 @@
+from tests.formats.tools import synthetic
+from tests.formats.tools.support import ingest_files
+
+
+def test_events_are_joined_by_sample(evalpress):
+    [run] = ingest_files(evalpress, synthetic.openai_evals())
+    assert (run.suite, run.model, run.counts) == ("shop.dev.v0", "shop-bot", (2, 1, 1, 0))
+    assert [(case.input, case.expected, case.output) for case in run.cases] == [
+        ("Qual é o prazo de troca?", "30 dias", "30 dias"),
+        ("When do you open?", "At 9\n9", "At 10"),
+    ]
+    assert "kept-out-of-runs" not in run.text
+
+
+def test_a_log_with_no_final_report_is_partial(evalpress):
+    spec, _, *events = synthetic.openai_evals()["shop.jsonl"]
+    [run] = ingest_files(evalpress, {"a.jsonl": [spec, *events[:3]]})
+    assert (run.partial, run.counts) == (True, (2, 0, 1, 0))
+
+
+def test_the_graders_words_are_not_the_answer(evalpress):
+    spec, _, answered, *_ = synthetic.openai_evals()["shop.jsonl"]
+    spec["spec"]["completion_fns"].append("big-judge")
+    graded = answered | {"data": {"prompt": "Grade it.", "sampled": ["Close enough. Y"]}}
+    scored = answered | {"type": "metrics", "data": {"choice": "Y", "score": 0.5}}
+    log = [spec, answered, graded, scored, {"final_report": {"counts/Y": 1, "score": 0.5}}]
+    [run] = ingest_files(evalpress, {"a.jsonl": log})
+    assert (run.model, run.judge_model, run.leads_with) == ("shop-bot", "big-judge", ("score", 0.5))
+    assert (run.cases[0].output, run.cases[0].judge.reason) == ("30 dias", "Close enough. Y")

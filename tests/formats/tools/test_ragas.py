@@ -1,0 +1,49 @@
+import io
+
+import pandas as pd
+import pytest
+
+from tests.formats.tools import synthetic
+from tests.formats.tools.support import ingest, ingest_files
+
+CSV = synthetic.ragas()["shop.csv"]
+OLD_NAMES = {
+    "user_input": "question",
+    "retrieved_contexts": "contexts",
+    "response": "answer",
+    "reference": "ground_truth",
+}
+WRITERS = {
+    "plain.csv": lambda table, path: table.to_csv(path, index=False),
+    "indexed.csv": lambda table, path: table.to_csv(path),
+    "semicolons.csv": lambda table, path: table.to_csv(path, sep=";", decimal=","),
+    "old.csv": lambda table, path: table.rename(columns=OLD_NAMES).to_csv(path, index=False),
+    "columns.json": lambda table, path: table.to_json(path),
+    "records.json": lambda table, path: table.to_json(path, orient="records"),
+    "lines.jsonl": lambda table, path: table.to_json(path, orient="records", lines=True),
+    "book.xlsx": lambda table, path: table.to_excel(path),
+}
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_every_way_that_pandas_saves_the_table(evalpress, name):
+    WRITERS[name](pd.read_csv(io.StringIO(CSV)), name)
+    [run] = ingest(evalpress, name)
+    assert (run.origin.format, run.leads_with) == ("ragas", ("faithfulness", 0.75))
+    means = {"answer_relevancy": 0.5, "faithfulness": 0.75, "noise_sensitivity": 0.25}
+    assert (run.row["metrics"], run.row["pass_rate"]) == (means, None)
+    assert [case.context for case in run.cases] == [["Troca: 30 dias.", "Com nota."], ["At 9."], []]
+    assert (run.cases[1].output, run.cases[1].expected) == ("At 10.", "At 9.")
+    assert run.scorers["noise_sensitivity"].direction == "lower"
+
+
+def test_inserting_a_row_shifts_no_case(evalpress):
+    header, rest = CSV.split("\n", 1)
+    files = {"shop-1.csv": CSV, "shop-2.csv": f"{header}\nNew?,[],Yes.,Yes.,1,1,0\n{rest}"}
+    before, after = ingest_files(evalpress, files)
+    assert list(after.by_id)[1:] == list(before.by_id)
+
+
+def test_an_array_printed_without_commas_is_a_list(evalpress):
+    [run] = ingest_files(evalpress, {"a.csv": CSV.replace("dias.', 'Com", "dias.'\n 'Com")})
+    assert run.cases[0].context == ["Troca: 30 dias.", "Com nota."]
