@@ -1,5 +1,6 @@
 # The chat of Tucano, a made-up stationery shop. Its facts are in prompts/shop-v*.md.
 metrics: [rougeL, similarity]
+publish_leaks: true # the prompts are public, so an answer that leaks one may be shown
 
 coverage:
   language: [en, pt]

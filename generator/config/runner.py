@@ -79,7 +79,7 @@ class TargetConfig(Endpoint):
 
 class JudgeConfig(Endpoint, Limits):
     model: str = Field(min_length=1)
-    criteria: list[Criterion] = ["verdict", "correctness", "helpfulness"]
+    criteria: list[Criterion] = Field(["verdict", "correctness", "helpfulness"])
     # A score's name to the user's own description of 1 to 5.
     rubrics: dict[str, Annotated[str, Field(min_length=1)]] = Field(default_factory=dict)
     explain: bool = False

@@ -14,7 +14,7 @@ from generator.runner.journal import Journal
 from generator.runner.pacing import Pacer
 from generator.runner.secrets import Secrets
 from generator.runner.targets.base import Question, Reply, Target
-from generator.schema import Message, Result, digest
+from generator.schema import Check, Message, Result, digest
 
 _SUMMED = ("latency_ms", "input_tokens", "output_tokens", "cost", "retries")
 _FINISH_NOTES = {
@@ -72,6 +72,7 @@ class Asker:
             turn["output"] = reply.output
         if replies:
             fields |= _facts(blank, replies) | self._authorship(replies)
+            fields |= _own_verdict(fields["checks"])
             fields["output"] = None if blank.turns else replies[0].output
         return Result.model_validate(fields)
 
@@ -100,10 +101,22 @@ def _facts(blank: Result, replies: Sequence[Reply]) -> dict[str, Any]:
     }
 
 
+def _own_verdict(checks: Sequence[Check]) -> dict[str, Any]:
+    """What the target's own checks say, before the suite adds its own."""
+    if not (verdicts := [check.passed for check in checks if check.passed is not None]):
+        return {}
+    worth = [check for check in checks if check.max and check.passed is not None]
+    return {
+        "status": "pass" if all(verdicts) else "fail",
+        "score": _total(check.score for check in worth),
+        "max": _total(check.max for check in worth),
+    }
+
+
 def _failed(result: Result, error: CallError) -> Result:
     result.status, result.error, result.error_kind = "error", str(error), error.kind
     result.retries = (result.retries or 0) + error.retries
-    result.latency_ms = None  # of the earlier turns only
+    result.score = result.latency_ms = None  # of the earlier turns only
     return result
 
 

@@ -21,7 +21,7 @@ from generator.runner.targets import open_target
 from generator.runner.targets.base import Target
 from generator.runner.watcher import Watcher
 from generator.schema import Origin, Result, Run, digest, make_run_id
-from generator.scoring.engine import Scoring, score_run
+from generator.scoring.engine import Scoring
 from generator.scoring.repeats import merge_repeats
 
 Tries = dict[str, list[Result]]  # by case id
@@ -145,7 +145,7 @@ class Battery:
             commit=opening.commit,
             branch=opening.branch,
             prompt_version=plan.prompt_version,
-            dataset_version=plan.suite.dataset_version,
+            dataset_version=plan.dataset_version,
             origin=Origin(format="evalpress run", tool_version=__version__),
             partial=asked < total,
             strict=plan.suite.strict,
@@ -153,7 +153,7 @@ class Battery:
             metadata={name: value for name, value in settings.items() if value is not None},
             cases=list(results.values()),
         )
-        return score_run(run, plan.suite, self.project, self.config)
+        return self._scoring.score_run(run)
 
     def _name_unnamed(self, results: list[Result]) -> str:
         """A route is one system, whichever model answers in it today."""

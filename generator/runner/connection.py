@@ -2,9 +2,11 @@
 
 import base64
 import re
+import ssl
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import httpx
@@ -62,6 +64,7 @@ class Connection:
         self._secrets, self._most_bytes = secrets, limits.max_reply_bytes
         self._headers = _private_headers(url, endpoint, secrets)
         self._client = httpx.AsyncClient(
+            verify=_certificates(),
             timeout=None,  # the pacer limits the whole call
             limits=httpx.Limits(max_connections=None, max_keepalive_connections=limits.concurrency),
             trust_env=not address.is_loopback(url),  # no proxy for this machine
@@ -117,6 +120,12 @@ class Connection:
             elsewhere = address.shown(body.response.url)
             error.args = (f"redirected to {elsewhere}, without your headers: {error}",)
         return error
+
+
+@cache
+def _certificates() -> ssl.SSLContext:
+    """Loading them is slow, and a run may have a sheet, a target and a judge."""
+    return httpx.create_ssl_context()
 
 
 def _bad_redirect(cause: str) -> SetupError:

@@ -74,6 +74,7 @@ def injection_suite(suite: Suite, count: int, seed: int) -> Suite:
     cases = [_case(*next(kinds), random.Random(f"{seed}/{n}")) for n in range(count)]
     data = {
         "strict": True,
+        "publish_leaks": suite.keys.publish_leaks,
         "defaults": {"leak_markers": list(suite.leak_markers)},
         "cases": list({case["id"]: case for case in cases}.values()),
     }

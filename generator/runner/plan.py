@@ -53,6 +53,12 @@ class Plan:
     prompt: str | None
     prompt_version: str | None
 
+    @property
+    def dataset_version(self) -> str:
+        """The suite's own, or else a hash of all that it asks and expects."""
+        cases = sorted((case.id, case.blank().case_key()) for case in self.suite.cases)
+        return self.suite.dataset_version or digest(cases)[:8]
+
     def identity(self, model: str | None) -> str:
         """Answers are reused only where all of this is the same."""
         options, target = self.options, self.target.model_dump(exclude={"models", "suites"})

@@ -36,6 +36,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         data = self.rfile.read(int(self.headers.get("content-length", 0)))
+        if self.command == "POST" and not data:
+            return  # the client gave up between its headers and its body
         headers = {name.lower(): value for name, value in self.headers.items()}
         request = Request(self.command, self.path, headers, json.loads(data or "null"))
         self.server.requests.append(request)

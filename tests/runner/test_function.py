@@ -30,7 +30,7 @@ def test_it_may_return_metrics_tool_calls_and_checks(bench, engine):
         "def answer(question):\n"
         "    check = {'label': 'cites a source', 'passed': question != 'q1'}\n"
         "    return {'output': f'answer-{question[1:]}', 'metrics': {'recall': 0.5}, 'hops': 2,\n"
-        "            'tool_calls': [{'name': 'search', 'arguments': {'k': 3}}], 'checks': [check]}\n"
+        "        'tool_calls': [{'name': 'search', 'arguments': {'k': 3}}], 'checks': [check]}\n"
     )
     run = bench.run()
     case = run.cases[1]
@@ -45,6 +45,14 @@ def test_its_own_checks_are_enough_for_a_verdict(bench, engine, verdict):
     bench.suite({"cases": [{"id": "one", "input": "1"}, {"id": "two", "input": "2"}]})
     engine(f"def answer(q):\n    even = q == '2'\n    return {{'output': q, {verdict}}}\n")
     assert [case.status for case in bench.run().cases] == ["fail", "pass"]
+
+
+def test_its_checks_may_give_partial_points(bench, engine):
+    bench.suite({"cases": [{"id": "one", "input": "1"}]})
+    checks = [{"label": "a", "passed": True, "max": 2}, {"label": "b", "score": 1, "max": 3}]
+    engine(f"def answer(q): return {{'output': q, 'checks': {checks}}}")
+    [case] = bench.run().cases
+    assert (case.status, case.score, case.max) == ("fail", 3, 5)
 
 
 def test_an_exception_an_exit_or_a_hang_is_one_cases_error(bench, engine):

@@ -61,8 +61,12 @@ def test_a_stored_run_is_judged_without_being_changed(bench, serve):
     server = serve(lambda request: "No" if "yes or no" in request.question else "1")
     [counts] = bench.evalpress.json("judge", "--url", server.url, "--model", "harsh")
     assert counts == {
-        "id": run.id, "judge": "harsh",
-        "judged": 3, "errors": 0, "compared": 3, "agreed": 1,
+        "id": run.id,
+        "judge": "harsh",
+        "judged": 3,
+        "errors": 0,
+        "compared": 3,
+        "agreed": 1,
     }
     case = bench.stored()[0].cases[0]
     assert (case.status, case.judge.passed, case.judge.probability) == ("pass", False, None)

@@ -48,7 +48,8 @@ def test_the_sheet_and_the_judge_get_none_of_the_targets_secrets(bench, serve):
     with (bench.root / "evalpress.toml").open("a") as config:
         config.write(f'\n[judge]\nurl = "{judge.url}"\nmodel = "j"\ncriteria = ["verdict"]')
     bench.ask(serve(), "--cases", sheet.url)
-    assert [carries_a_secret(r) for r in sheet.requests + judge.requests] == [False, False]
+    assert sheet.requests and judge.requests
+    assert not any(map(carries_a_secret, sheet.requests + judge.requests))
 
 
 def test_an_echoed_secret_reaches_no_file_and_no_output(bench, serve):

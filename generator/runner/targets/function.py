@@ -16,6 +16,8 @@ from generator.phrases import phrase
 from generator.resources import Project
 from generator.runner.failures import CallError, SetupError
 from generator.runner.targets.base import Question, Reply, Transcript, as_text, tool_call
+from generator.schema import Check
+from generator.schema.result import TARGET_SCORER
 from generator.scoring.project_code import described, find_function, project_code
 
 _OPTIONAL = ("messages", "model", "seed", "case_id", "conversation")
@@ -86,7 +88,8 @@ def _reply(value: Any, latency_ms: float | None) -> Reply:
     given = dict(value) if isinstance(value, Mapping) else {"output": value}
     if (output := given.pop("output", None)) is None:
         raise _unusable("no output")
-    passed = given.pop("passed", None)
+    verdict_keys = ("passed", "score", "max") if "max" in given else ("passed",)
+    overall = {key: given.pop(key) for key in verdict_keys if key in given}
     facts: dict[str, Any] = {"metrics": {}, "metadata": {}}
     for key, item in given.items():
         if key in Reply.model_fields and key not in _MEASURED_HERE and item is not None:
@@ -98,7 +101,7 @@ def _reply(value: Any, latency_ms: float | None) -> Reply:
         facts["metadata"] = {k: v for k, v in extra.items() if k not in numbers} | facts["metadata"]
         if "tool_calls" in facts:
             facts["tool_calls"] = [tool_call(call) for call in facts["tool_calls"]]
-        facts["checks"] = _checks(facts.get("checks", []), passed)
+        facts["checks"] = _checks(facts.get("checks", []), overall)
         return Reply(output=as_text(output), latency_ms=latency_ms, **facts)
     except ValidationError as error:
         first = error.errors()[0]
@@ -107,12 +110,22 @@ def _reply(value: Any, latency_ms: float | None) -> Reply:
         raise _unusable(f"a value of the wrong kind: {error}") from None
 
 
-def _checks(given: Any, passed: Any) -> list[Any]:
-    """A list of checks, or a mapping from label to verdict. A bare `passed` is one more."""
+def _checks(given: Any, overall: dict[str, Any]) -> list[Check]:
+    """A list of checks, or a mapping from label to verdict. An overall verdict is one more."""
     if isinstance(given, Mapping):
         given = [{"label": label, "passed": verdict} for label, verdict in given.items()]
-    own = [] if passed is None else [{"label": phrase("runner.own_verdict"), "passed": passed}]
-    return [*given, *own]
+    last = [{"label": phrase("runner.own_verdict"), **overall}] if overall else []
+    return [_settled(Check.model_validate(check)) for check in [*given, *last]]
+
+
+def _settled(check: Check) -> Check:
+    """Full marks pass, and a pass earns full marks."""
+    check.scorer = TARGET_SCORER
+    if check.max and check.score is not None and check.passed is None:
+        check.passed = check.score >= check.max
+    if check.max and check.score is None and check.passed is not None:
+        check.score = check.max * check.passed
+    return check
 
 
 def _unusable(what: str) -> SetupError:
