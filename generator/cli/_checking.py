@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from generator.analysis.coverage import dimensions_of
 from generator.cli._console import out, report_error, tell, warn
@@ -62,7 +63,7 @@ def _doubts(suite: Suite, scoring: Scoring) -> Iterator[object]:
         listed = ", ".join(idle[:_IDS_SHOWN]) + ", ..." * (len(idle) > _IDS_SHOWN)
         yield f"{suite.path}: these cases have no check and no metric: {listed}"
     blanks = [case.blank() for case in suite.cases]
-    run = Run.model_construct(cases=blanks, coverage=suite.keys.coverage)
-    for dimension in dimensions_of(run) if blanks else ():
+    facts: dict[str, Any] = {"cases": blanks, "coverage": suite.keys.coverage}
+    for dimension in dimensions_of(Run.model_construct(**facts)) if blanks else ():
         if dimension.holes:
             yield f"{suite.path}: no case covers {dimension.name}: {', '.join(dimension.holes)}"

@@ -1,9 +1,16 @@
 """The keys of a suite file that ask for a check."""
 
 import re
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, WrapValidator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    TypeAdapter,
+    model_validator,
+)
 
 from generator.scoring.checks import KINDS
 from generator.scoring.checks.language import known_languages
@@ -23,6 +30,8 @@ from generator.scoring.checks.values import (
 )
 from generator.scoring.suite.plain_yaml import Bare
 
+_TERMS: TypeAdapter[list[str]] = TypeAdapter(Terms, config=Keys.model_config)
+
 
 def _language(tag: str) -> str:
     if re.split("[-_]", tag)[0].lower() not in known_languages():
@@ -36,16 +45,18 @@ def _link(entry: str) -> str:
     return entry
 
 
-def _flag_or_texts(value: Any, texts: Any) -> Any:
+def _flag_or_texts(value: Any) -> Any:
     if isinstance(value, Bare) and value.lower() in ("true", "false"):
         value = value.lower() == "true"
-    return (value or None) if isinstance(value, bool) else texts(value)
+    if value is None or isinstance(value, bool):
+        return value or None
+    return _TERMS.validate_python(value)
 
 
 Languages = Annotated[list[Annotated[str, AfterValidator(_language)]], BeforeValidator(listed)]
 Links = Annotated[list[Annotated[str, AfterValidator(_link)]], BeforeValidator(listed)]
-# `true` stands for the case's expected answer, and skips the validation of texts.
-Accepted = Annotated[Terms | None, WrapValidator(_flag_or_texts)]
+# `true` stands for the case's expected answer.
+Accepted = Annotated[Terms | Literal[True] | None, PlainValidator(_flag_or_texts)]
 
 
 class CheckKeys(Keys):

@@ -35,7 +35,8 @@ def known_languages() -> frozenset[str]:
     """The two-letter codes of ISO 639-1, and the few longer ones that have no such code."""
     from babel import Locale
 
-    return frozenset(code for code in Locale("en").languages if len(code) == 2) | {"ceb", "yue"}
+    codes = map(str, Locale("en").languages)
+    return frozenset(code for code in codes if len(code) == 2) | {"ceb", "yue"}
 
 
 def _guess(prose: str) -> tuple[str, float] | None:

@@ -6,7 +6,7 @@ import regex
 
 from generator.phrases import phrase
 from generator.scoring.checks.base import Answer, Finding, Rule, marked, quote
-from generator.scoring.metrics.base import ScorerError
+from generator.scoring.measured import ScorerError
 from generator.scoring.terms import Searchable, fold
 
 PATTERN_SECONDS = 2.0
@@ -64,8 +64,8 @@ def not_matches(answer: Answer, rule: Rule) -> Finding:
 
 
 def exact(answer: Answer, rule: Rule) -> Finding:
-    accepted = [answer.expected] if rule.value is True else rule.value
-    if accepted == [None]:
+    accepted: list[str] = [answer.expected or ""] if rule.value is True else rule.value
+    if accepted == [""]:
         return Finding(None, phrase("check.nothing_expected"))
     if _bare(answer.text) in map(_bare, accepted):
         return Finding(True, phrase("check.same"))

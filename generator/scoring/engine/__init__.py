@@ -6,6 +6,7 @@ from generator.config import Config
 from generator.phrases import phrase
 from generator.resources import Project
 from generator.schema import Attempt, Phrase, Result, Run
+from generator.scoring.engine.records import Recorded, checks_of, recorded_in, scorers_used
 from generator.scoring.engine.undo import MATCHED, undo
 from generator.scoring.suite import Case, Suite
 
@@ -22,19 +23,20 @@ class Scoring:
         self._matcher = Matcher(suite, config.suite(suite.name).renamed_cases)
         self._examiner = Examiner(suite, project, config)
 
-    def score(self, result: Result) -> Result:
+    def score(self, result: Result, recorded: Recorded | None = None) -> Result:
         """A result that a suite has scored already stays as it is."""
         case = self._matcher.case_for(result)
         if result.before_suite or self.is_frozen(result):
             return self._examiner.hide_markers(result, case)
-        return self._examiner.examine(result, case)
+        return self._examiner.examine(result, case, recorded or recorded_in([result]))
 
     def has_scorer(self, case: Case) -> bool:
         return bool(case.keys.metrics or self._examiner.checker(case))
 
     def score_run(self, run: Run) -> Run:
-        self._examiner.begin(run)
-        cases = [self.score(result) for result in run.cases]
+        """Scores the results that are not scored yet, and adds what belongs to the whole run."""
+        recorded = recorded_in(run.cases)
+        cases = [self.score(result, recorded) for result in run.cases]
         keys = self._suite.keys
         scored = run.model_copy(
             update={
@@ -51,8 +53,7 @@ class Scoring:
         """As if no suite had scored it before, except for the results that keep their verdict."""
         cases = [result if self.is_frozen(result) else undo(result) for result in run.cases]
         scored = self.score_run(undo(run).model_copy(update={"cases": cases}))
-        kept = [result for result in run.cases if self.is_frozen(result)]
-        used = {c.scorer for r in kept for c in r.checks} | {m for r in kept for m in r.metrics}
+        used = scorers_used([result for result in run.cases if self.is_frozen(result)])
         scored.scorers = {k: v for k, v in run.scorers.items() if k in used} | scored.scorers
         return scored
 
@@ -84,7 +85,7 @@ class Scoring:
 
 
 def score_run(run: Run, suite: Suite, project: Project, config: Config) -> Run:
-    return Scoring(suite, project, config).score_run(undo(run))
+    return Scoring(suite, project, config).score_again(run)
 
 
 def _was_withheld(attempt: Attempt) -> bool:
@@ -92,5 +93,5 @@ def _was_withheld(attempt: Attempt) -> bool:
 
 
 def _lacks_a_record(result: Result) -> bool:
-    messages = (check.message for check in result.checks)
+    messages = (check.message for check in checks_of(result))
     return any(isinstance(m, Phrase) and m.code in _NOT_RECORDED for m in messages)

@@ -11,10 +11,12 @@ from generator.scoring.checks import KINDS, describe
 from generator.scoring.engine.filling import filled
 from generator.scoring.engine.leaks import Markers
 from generator.scoring.engine.marking import ANSWERED, mark
+from generator.scoring.engine.records import Recorded, scorers_used
 from generator.scoring.engine.undo import MATCHED, remember
 from generator.scoring.engine.verdict import checker_hash, give_error, give_verdict
+from generator.scoring.measured import ScorerError
 from generator.scoring.metrics import Measured, Meter, MetricKeys, check_names, known_names
-from generator.scoring.metrics.base import ScorerError
+from generator.scoring.metrics.catalogue import MACRO_NAMES
 from generator.scoring.repeats import merge_repeats
 from generator.scoring.suite import Case, Suite
 from generator.scoring.suite.reading import Entry
@@ -32,17 +34,11 @@ class Examiner:
             for name in self._metrics(case):
                 self._meter.metric(name)
         self._markers = Markers([] if suite.keys.publish_leaks else suite.leak_markers)
-        self._has_texts = self._has_calls = False
 
-    def begin(self, run: Run) -> None:
-        """Where a source records answers or tool calls at all, a missing one is an empty one."""
-        self._has_texts = any(result.output is not None for result in run.cases)
-        self._has_calls = any(result.tool_calls is not None for result in run.cases)
-
-    def examine(self, result: Result, case: Case) -> Result:
+    def examine(self, result: Result, case: Case, recorded: Recorded) -> Result:
         # A try keeps its text, but not its turns.
         repeated = any(attempt.output for attempt in result.attempts) and not result.turns
-        scored = self._repeated(result, case) if repeated else self._once(result, case)
+        scored = (self._repeated if repeated else self._once)(result, case, recorded)
         if result.withheld:
             scored = withhold(scored, result.withheld)
         if case.id:
@@ -63,29 +59,31 @@ class Examiner:
     def finish(self, source: Run, run: Run) -> Run:
         """What depends on all the results: rates over pairs, and the scorers that were used."""
         self._meter.finish(run.cases)
-        parts: list[Result | Turn] = [p for result in run.cases for p in (result, *result.turns)]
-        used = {check.scorer for part in parts for check in part.checks}
         versions = {kind.scorer: kind.version for kind in KINDS.values()} | {ANSWERED: 1}
-        own = {name: describe(name, version) for name, version in versions.items() if name in used}
-        run.scorers = own | run.scorers | self._meter.scorers
+        known = {name: describe(name, version) for name, version in versions.items()}
+        used = scorers_used(run.cases)
+        if any(result.choice for result in run.cases):
+            used.update(MACRO_NAMES)
+        ours = (known | self._meter.scorers).items()
+        run.scorers = run.scorers | {name: scorer for name, scorer in ours if name in used}
         return self._markers.hide_in_header(remember(source, run))
 
-    def _once(self, source: Result, case: Case) -> Result:
+    def _once(self, source: Result, case: Case, recorded: Recorded) -> Result:
         result = filled(source, case)
         if result.status == "error":
             give_error(result, case)
         elif result.status != "skipped":
-            self._answered(result, case)
+            self._answered(result, case, recorded)
         result.checker = self.checker(case, result.checker)
         before = [*source.turns, *(Turn() for _ in result.turns[len(source.turns) :])]
         result.turns = [*map(remember, before, result.turns)]
         return remember(source, result)
 
-    def _answered(self, result: Result, case: Case) -> None:
+    def _answered(self, result: Result, case: Case, recorded: Recorded) -> None:
         output, calls = result.output, result.tool_calls
-        if output is None and self._has_texts and result.status == "unscored":
+        if output is None and recorded.texts and result.status == "unscored":
             result.output = ""
-        if calls is None and self._has_calls:
+        if calls is None and recorded.calls:
             result.tool_calls = []
         found = self._measure(result, case)
         found.apply(result)
@@ -108,8 +106,10 @@ class Examiner:
         names = [name for name in names if not self._meter.metric(name).per_turn]
         return self._meter.measure(result, textless, names)
 
-    def _repeated(self, source: Result, case: Case) -> Result:
-        tries = [self._once(_as_try(source, attempt), case) for attempt in source.attempts]
+    def _repeated(self, source: Result, case: Case, recorded: Recorded) -> Result:
+        tries = [
+            self._once(_as_try(source, attempt), case, recorded) for attempt in source.attempts
+        ]
         merged = merge_repeats(tries)
         # A flaky case failed its first round, and passes by the second.
         second = merge_repeats(tries[len(tries) // 2 :])

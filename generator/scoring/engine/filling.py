@@ -24,7 +24,7 @@ def filled(result: Result, case: Case) -> Result:
         result.turns[0].expected = keys.expected or result.turns[0].expected
     if result.input and keys.input and fold(keys.input) not in fold(result.input):
         result.notes.append(phrase("suite.input_differs"))
-    result.input = result.input or keys.input
+    result.input = result.input or case.input
     result.expected = keys.expected or result.expected
     return result
 

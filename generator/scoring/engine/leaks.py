@@ -8,6 +8,7 @@ from generator.phrases import phrase
 from generator.privacy import withhold
 from generator.privacy.rules import MASK
 from generator.schema import Result, Run
+from generator.scoring.engine.records import parts_of
 from generator.scoring.terms import Searchable
 
 Stored = TypeVar("Stored", Result, Run)
@@ -28,7 +29,7 @@ class Markers:
         """`own_texts` are the suite's words for the case, which quote a marker at most."""
         if not self._markers:
             return result
-        answers = [result.output, *(part.output for part in (*result.turns, *result.attempts))]
+        answers = [part.output for part in parts_of(result)]
         calls = [json.dumps(c.arguments, ensure_ascii=False) for c in result.tool_calls or ()]
         if any(self._found(text) for text in (*answers, *calls) if text):
             result = withhold(result, ["output"])

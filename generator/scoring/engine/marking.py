@@ -42,6 +42,13 @@ class Marking:
         if any(check.passed is False for check in checks):
             self.share = 0.0
 
+    def add_targets(self, checks: Sequence[Check]) -> None:
+        """Those that a Python target made of its own answer, some of them with points."""
+        self.checks[:0] = [check for check in checks if check.max]
+        self.won += sum(check.score or 0 for check in checks if check.max)
+        self.possible += sum(check.max or 0 for check in checks)
+        self.add([check for check in checks if not check.max], defining=True)
+
     def add_turn(self, number: int, turn: Turn, own: "Marking") -> None:
         """The turn keeps its checks, and the result gets one that sums them up."""
         turn.checks = own.checks

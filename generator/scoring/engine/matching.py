@@ -40,5 +40,6 @@ class Matcher:
     def _by_input(self) -> dict[str, list[Case]]:
         cases: dict[str, list[Case]] = {}
         for case in self._suite.cases:
-            cases.setdefault(fold(case.blank().input or ""), []).append(case)
+            for asked in {case.keys.input or "", case.blank().input or ""}:
+                cases.setdefault(fold(asked), []).append(case)
         return cases

@@ -7,6 +7,7 @@ from generator.errors import UserError
 from generator.phrases import say
 from generator.schema import Result
 from generator.scoring.engine import Scoring
+from generator.scoring.engine.records import checks_of
 from generator.scoring.suite import Case
 
 _LONGEST_QUOTE = 80
@@ -43,7 +44,7 @@ def doubt_about_expected(scoring: Scoring, case: Case) -> UserError | None:
 
 
 def why_failed(result: Result) -> str | None:
-    checks = [check for part in (result, *result.turns) for check in part.checks]
+    checks = checks_of(result)
     failed = (say(check.message or check.label) for check in checks if check.passed is False)
     return result.error or " ".join(failed) or None
 

@@ -49,4 +49,5 @@ def undo(part: Part) -> Part:
 
 @cache
 def _adapter(model: type[Record], name: str) -> TypeAdapter[Any]:
-    return TypeAdapter(model.model_fields[name].annotation)
+    annotation: Any = model.model_fields[name].annotation
+    return TypeAdapter(annotation)

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from generator.phrases import phrase
 from generator.schema import Check, Result, Status, digest
+from generator.schema.result import TARGET_SCORER
 from generator.scoring.checks import KINDS
 from generator.scoring.engine.marking import Marking
 from generator.scoring.suite import Case
@@ -15,8 +16,11 @@ def give_verdict(result: Result, case: Case, marking: Marking) -> None:
     """Checks that say what is right replace the source's verdict. Guards can only fail it."""
     stated = result.status in ("pass", "fail")
     if stated and not marking.defined:
-        _guard(result, marking)
+        _guard(result, case, marking)
         return
+    if own := [check for check in result.checks if check.scorer == TARGET_SCORER]:
+        marking.add_targets(own)  # they count beside the suite's, and are not overruled
+        result.checks, stated = [], False
     if marking.failed:
         status: Status = "fail"
     else:
@@ -57,7 +61,7 @@ def checker_hash(case: Case, *others: object) -> str:
     return digest(criteria, case.keys.points, others)[:12]
 
 
-def _guard(result: Result, marking: Marking) -> None:
+def _guard(result: Result, case: Case, marking: Marking) -> None:
     if (
         result.status == "fail"
         and marking.checks
@@ -69,6 +73,9 @@ def _guard(result: Result, marking: Marking) -> None:
     if marking.failed:
         result.status = "fail"
         result.score = None if result.max is None else 0.0
+    if (worth := case.keys.points) is not None:
+        won = (result.score or 0) / result.max if result.max else result.status == "pass"
+        result.score, result.max = worth * won * marking.share, worth
 
 
 def _points(case: Case, marking: Marking) -> tuple[float | None, float | None]:

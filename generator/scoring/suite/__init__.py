@@ -3,23 +3,29 @@
 The readers are imported only once there is a suite, so a project without one starts quickly.
 """
 
+import re
 from pathlib import Path
 from typing import Any
 
 from generator.errors import UserError, did_you_mean
 from generator.files.values import fold
-from generator.resources import Project
+from generator.resources import Project, read_text
 from generator.scoring.suite.model import Case, Suite
 
 __all__ = ["Case", "Suite", "find_suite", "require_suite", "suite_from_data", "suite_names"]
 
 # When several share a name, the first gives the settings and all give cases.
 SUFFIXES = (".yaml", ".yml", ".json", ".jsonl", ".csv", ".tsv", ".xlsx")
+_NAMED_FILE = re.compile(r"(?<![\w.-])[\w.-]+\.(?:json|jsonl|ya?ml|[ct]sv|xlsx)\b")
+_COMMENT = re.compile(r"(?<!\S)#.*")
 
 
 def suite_names(project: Project) -> list[str]:
-    """A folder of cases is a suite too, but folders also hold fixtures, so none is listed."""
-    return sorted({path.stem for path in suite_files(project.suites, "*")})
+    """Without the schemas and cases that a suite names, or folders, which may hold fixtures."""
+    files = suite_files(project.suites, "*")
+    texts = (read_text(path) for path in files if path.suffix.lower() in (".yaml", ".yml"))
+    named = {name for text in texts for name in _NAMED_FILE.findall(_COMMENT.sub("", text))}
+    return sorted({path.stem for path in files if path.name not in named})
 
 
 def find_suite(project: Project, name: str) -> Suite | None:

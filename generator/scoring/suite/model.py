@@ -28,7 +28,11 @@ class Case:
 
     @property
     def input(self) -> str | None:
-        return self.keys.input
+        """The question, with its options if it doesn't have them already."""
+        asked, options = self.keys.input, self.keys.choices or {}
+        if not asked or all(text in asked for text in options.values()):
+            return asked
+        return "\n".join([asked, "", *(f"{letter}) {text}" for letter, text in options.items())])
 
     @property
     def expected(self) -> str | None:
@@ -68,7 +72,7 @@ class Case:
             dimensions=keys.dimensions,
             tags=keys.tags,
             messages=keys.messages,
-            input=keys.input,
+            input=self.input,
             context=keys.context,
             expected=keys.expected,
             turns=[Turn(input=turn.input, expected=turn.expected) for turn in keys.turns],

@@ -131,8 +131,12 @@ class _Builder:
         return value
 
     def _sequence(self, depth: int) -> Seq:
-        items = Seq()
+        items, before = Seq(), None
         while not isinstance(event := next(self.events), yaml.SequenceEndEvent):
+            if whole := _cut_at_a_decimal_comma(before, event):
+                cause = f"the comma makes {whole!r} two items"
+                raise self._fault(event, cause, "Put quotes around it, or a space after the comma.")
+            before = event
             items.lines[len(items)] = _line(event)
             items.append(self._value(event, depth))
         return items
@@ -165,6 +169,16 @@ class _Builder:
 
     def _fault(self, event: yaml.Event, cause: str, fix: str) -> UserError:
         return UserError(cause, file=self.file, place=f"line {_line(event)}", fix=fix)
+
+
+def _cut_at_a_decimal_comma(left: Any, right: Any) -> str | None:
+    """`[R$ 1,50]`, but not `[1,2]`."""
+    if not all(isinstance(event, yaml.ScalarEvent) and not event.style for event in (left, right)):
+        return None
+    touching = right.start_mark.index == left.end_mark.index + 1
+    between_digits = left.value[-1:].isdigit() and right.value[:1].isdigit()
+    in_words = re.search(r"[\s$%€]", left.value + right.value)
+    return f"{left.value},{right.value}" if touching and between_digits and in_words else None
 
 
 def _line(event: yaml.Event) -> int:

@@ -44,6 +44,7 @@ _OF_TERMS = (
 )
 _BY_LINE = ("matches", "not_matches", "refusal_patterns", "must_pass", "must_fail")
 _PROSE = ("id", "name", "category", "input", "expected", "context", "review_notes")
+_OPTION = re.compile(r"(?:(?:option|choice|opcao|alternativa)_)?([a-j])")
 _DIMENSION = re.compile(r"dimensions?[.:]\s*(.+)", re.IGNORECASE)
 
 
@@ -63,6 +64,7 @@ def read_sheet(source: Source) -> list[Entry]:
 def _entries(table: Table, file: Path) -> list[Entry]:
     sheet = f"sheet {table.sheet!r}, " if table.sheet else ""
     keys = _keys_of(table.columns, Entry(None, file, f"{sheet}the header row"))
+    has_options = sum(bool(_OPTION.fullmatch(fold(name))) for name in table.columns) > 1
     entries = []
     for row in table.rows:
         entry = Entry({}, file, f"{sheet}row {row.number}")
@@ -71,6 +73,8 @@ def _entries(table: Table, file: Path) -> list[Entry]:
                 continue
             if key := keys.get(column):
                 entry.data[key] = _value(key, text, entry)
+            elif has_options and (option := _OPTION.fullmatch(fold(column))):
+                _put(entry, "choices", option[1].upper(), text)
             elif dimension := _DIMENSION.fullmatch(column):
                 _put(entry, "dimensions", dimension[1], text)
             elif not column.startswith("Unnamed: "):
@@ -89,7 +93,7 @@ def _keys_of(columns: list[str], header: Entry) -> dict[str, str]:
         elif re.fullmatch(r"(.+)\.\d+", column) and _KEYS.get(fold(column.rpartition(".")[0])):
             cause = f"the column {column.rpartition('.')[0]!r} is there twice"
             raise header.fault(cause, "Keep one, with `;` between its values.")
-        elif not _DIMENSION.fullmatch(column):
+        elif not (_DIMENSION.fullmatch(column) or _OPTION.fullmatch(name)):
             for near in difflib.get_close_matches(name, CaseKeys.model_fields, n=1, cutoff=0.82):
                 fix = f"Did you mean {near!r}? Otherwise give it a name less like that one."
                 raise header.fault(f"unknown column {column!r}", fix)

@@ -55,7 +55,8 @@ def _hint(key: str, model: type[BaseModel], location: Location) -> str:
         return f"It belongs {within}."
     if key in SuiteKeys.model_fields:
         return "It belongs at the top of the file, with no indent."
-    return did_you_mean(key.lower(), model.model_fields) or f"Remove it; {_SEE}"
+    cut = "Inside { }, put quotes around text that has a comma." if " " in key else None
+    return did_you_mean(key.lower(), model.model_fields) or cut or f"Remove it; {_SEE}"
 
 
 def _model_in(annotation: Any) -> type[BaseModel] | None:
