@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +57,7 @@ def command(paths: tuple[Path, ...], dry_run: bool, **flags: Any) -> None:
     from generator.intake.options import Options
     from generator.resources import Project
 
+    gc.set_threshold(200_000)  # a large run is millions of objects, none of them garbage
     project = Project()
     config = load_config(project)
     tally = Tally(config, dry_run)

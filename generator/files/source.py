@@ -15,6 +15,7 @@ from generator.files import limits
 from generator.files.json_text import Document, parse_documents
 from generator.resources import decode
 
+_FENCE = re.compile(r"```\w* *\n")
 _JSON_START = re.compile(r"\s*[\[{]")
 
 
@@ -54,8 +55,11 @@ class Source:
 
     @cached_property
     def text(self) -> str:
-        """With plain line ends."""
-        return decode(self.data).replace("\r\n", "\n").replace("\r", "\n")
+        """With plain line ends, and without the code fence that a copy from a chat has."""
+        text = decode(self.data).replace("\r\n", "\n").replace("\r", "\n")
+        if fence := _FENCE.match(text):
+            return "\n" + text[fence.end() :].rstrip().removesuffix("```")
+        return text
 
     @property
     def json(self) -> Any:

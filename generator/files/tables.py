@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from statistics import median_low
 from typing import Any, NamedTuple
 
 from generator.errors import UserError
@@ -62,19 +63,23 @@ def _delimited(source: Source) -> tuple[str, str]:
 
 def _regularity(text: str, delimiter: str) -> tuple[float, int]:
     """`csv.Sniffer` is misled by titles, decimal commas and long cells; even rows are not."""
-    rows = islice(filter(any, csv.reader(io.StringIO(text), delimiter=delimiter)), _SAMPLE_ROWS)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    rows = islice(filter(any, reader), _SAMPLE_ROWS)
     widths = Counter(len(row) for row in rows)
     even = max(((times, width) for width, times in widths.items() if width > 1), default=(0, 0))
     return even[0] / (widths.total() or 1), even[1]
 
 
+def _is_padded(start: str, delimiter: str) -> bool:
+    """Typed by hand, with a space after each delimiter."""
+    header = next((line for line in start.split("\n") if delimiter in line.strip(delimiter)), "")
+    return 0 < header.count(delimiter) == header.count(f"{delimiter} ")
+
+
 def _lines(text: str, delimiter: str, source: Source) -> Iterator[_Line]:
     # A last row of our own shows whether the file's last quote was ever closed.
-    reader = csv.reader(io.StringIO(f"{text}\n."), delimiter=delimiter, skipinitialspace=False)
-    if re.search(
-        f'(?m)^[^"\n]*{re.escape(delimiter)} +"|\\A"[^"\n]*"{re.escape(delimiter)} +"', text
-    ):
-        reader = csv.reader(io.StringIO(f"{text}\n."), delimiter=delimiter, skipinitialspace=True)
+    padded = _is_padded(text[:10_000], delimiter)
+    reader = csv.reader(io.StringIO(f"{text}\n."), delimiter=delimiter, skipinitialspace=padded)
     rows: list[list[str]] = []
     try:
         rows.extend(reader)
@@ -123,12 +128,19 @@ def _filled(cells: Sequence[Any]) -> int:
 def _header_index(lines: list[_Line]) -> int:
     """Titles and notes above the header fill fewer cells than the table does."""
     counts = [_filled(cells) for _, cells in lines[:_SAMPLE_ROWS]]
+    spans = [_span(cells) for _, cells in lines[:_SAMPLE_ROWS]]
     widest = max(counts)
     for index, count in enumerate(counts):
         is_comment = str(lines[index][1][0]).startswith("# ")
-        if not is_comment and (count == widest or (count > 2 and count > widest / 2)):
+        # A last column may have no name, and a row may have one delimiter too many.
+        reaches = spans[index] + (count > 2) >= median_low(spans[index:][1:] or [0])
+        if not is_comment and (count == widest or (count > max(widest / 2, 1) and reaches)):
             return index
     return 0
+
+
+def _span(cells: Sequence[Any]) -> int:
+    return max(index for index, cell in enumerate(cells, 1) if _filled([cell]))
 
 
 def _column_names(header: Sequence[Any]) -> list[str]:

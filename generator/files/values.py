@@ -51,7 +51,7 @@ def fold(name: str) -> str:
 def is_missing(value: object) -> bool:
     """For a number, a flag or a date. As an answer, `None` or `N/A` is just text."""
     if isinstance(value, str):
-        return value.strip().lower() in _MISSING
+        return len(word := value.strip()) < _LONGEST_VALUE and word.lower() in _MISSING
     return value is None or (isinstance(value, float) and not math.isfinite(value))
 
 

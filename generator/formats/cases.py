@@ -35,7 +35,7 @@ def finish_cases(found: Iterable[Result | Found]) -> list[Result]:
 def check_totals(draft: Draft, stated: Totals) -> None:
     """Add a notice for each count that the file states and its cases don't bear out."""
     statuses = Counter(case.status for case in draft.cases)
-    tries = Counter(one.status for case in draft.cases for one in case.attempts or [case])
+    tries = Counter(status for case in draft.cases for status in _statuses(case))
     for name in Totals.model_fields:
         # A file may count each try, and may count errors among its failures.
         fair = [number for counts in (statuses, tries) for number in _counted(name, counts)]
@@ -50,6 +50,10 @@ def check_figure(draft: Draft, name: str, stated: float, counted: float) -> None
         draft.notices.append(
             phrase("ingest.totals.figure", name=name, stated=stated, counted=round(counted, 4))
         )
+
+
+def _statuses(case: Result) -> list[Status]:
+    return [one.status for one in case.attempts] or [case.status]
 
 
 def _counted(name: str, counts: Counter[Status]) -> list[int]:

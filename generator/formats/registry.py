@@ -88,6 +88,9 @@ def read_drafts(source: Source, format: Format, reading: Reading) -> list[Draft]
 def _unknown(source: Source) -> UserError:
     if source.suffix in (".xls", ".ods", ".numbers", ".parquet"):
         return UserError(f"{source.suffix} files can't be read", fix="Save it as XLSX or CSV.")
+    if source.suffix in (".json", ".jsonl") and not source.is_zip:
+        cause = f"not valid JSON: it starts with {source.text.lstrip()[:20]!r}"
+        return UserError(cause, place="line 1", fix="Delete what comes before the first { or [.")
     is_sound = source.suffix == ".xml" and source.text.rstrip().endswith(">")
     return (NotResults if is_sound else UserError)(
         "not a result file of any known format", fix=f"The formats are: {', '.join(formats())}."

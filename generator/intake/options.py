@@ -31,7 +31,7 @@ class Options:
 
     def with_saved(self, config: IngestConfig, path: Path) -> Self:
         rules = _rules(config, path)
-        filled = {
+        filled: dict[str, Any] = {
             name: next(
                 filter(None, (getattr(one, name, None) for one in (self, *rules, config))), None
             )

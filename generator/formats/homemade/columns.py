@@ -124,7 +124,7 @@ def _opened(columns: list[Column], strict: bool, structured: bool) -> Iterator[C
 
 def _is_wrapper(column: Column, strict: bool, structured: bool) -> bool:
     key = key_of(column.path[-1])
-    if not column.holds(dict) or not _is_holder(key) or column.group in words.METADATA_GROUPS:
+    if not _is_holder(key) or not column.holds(dict) or column.group in words.METADATA_GROUPS:
         return False
     if strict:
         return column.name in ("metrics", "metadata", "usage")

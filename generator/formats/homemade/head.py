@@ -86,7 +86,10 @@ class Head:
             if isinstance(value, dict):
                 value = value.get("name", value.get("id", value))
             try:
-                self._set_fact(name, READERS[name](value))
+                is_serial = name == "date" and key_of(path) in ("date", "data")  # from a sheet
+                self._set_fact(
+                    name, value if is_serial and _is_days(value) else READERS[name](value)
+                )
             except ValueError as wanted:
                 if path in ("started_at", "date") and self._reading.dated:
                     continue
@@ -155,6 +158,10 @@ def compare_with_cases(head: Head, draft: Draft) -> None:
     _compare_means(head, draft)
 
 
+def is_count(name: str) -> bool:
+    return any(names.fullmatch(key_of(name)) for names in _COUNTS.values())
+
+
 def plain_name(name: str) -> str:
     """`relevance.mean` is the run's `relevance`."""
     return _MEAN.sub("", name)
@@ -172,6 +179,10 @@ def _compare_means(head: Head, draft: Draft) -> None:
             draft.metrics[name] = number
 
 
+def _is_days(value: Any) -> bool:
+    return to_number(value) is not None and to_moment(value) is not None
+
+
 def _facts(fields: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     yield from fields.items()
     for group, inner in fields.items():
@@ -186,7 +197,7 @@ def _numbers(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, fl
             yield from _numbers(value, prefix if is_group else f"{prefix}{name}.")
         elif (number := to_number(value)) is not None and key_of(name) not in RUN_FIELDS["date"]:
             is_code = isinstance(value, str) and not re.search(r"[.,%]", value)
-            if not is_code:
+            if not is_code or name == "max" or is_count(name):
                 yield f"{prefix}{name}", number
 
 

@@ -8,10 +8,6 @@ from generator.formats.homemade import vocabulary as words
 from generator.formats.homemade.columns import Column
 from generator.formats.homemade.mapping import Mapping, either, is_yes_or_no, map_flag, may_be
 
-_SIDES = {
-    "expected": re.compile(r"(?:expected|gt|gold|true)_(.+)|(.+)_(?:expected|esperad[oa]s?)"),
-    "output": re.compile(r"(?:actual|pred|predicted|got)_(.+)|(.+)_(?:actual|obtid[oa]s?)"),
-}
 _HINTS = {
     "expected": re.compile(
         r"(^|_)(expected|esperad[oa]|gabarito|ground_truth|gold|reference)(_|$)"
@@ -63,11 +59,11 @@ def place_the_answer(mapping: Mapping) -> None:
 
 def _pair_up(mapping: Mapping) -> None:
     """`gt_severity` and `actual_severity`, with any other such pairs, make one object a side."""
-    if not all(mapping.is_open(side) for side in _SIDES):
+    if not all(mapping.is_open(side) for side in words.SIDES):
         return
     sides = {
         side: {m[1] or m[2]: c for c in mapping.rest if (m := pattern.fullmatch(c.key))}
-        for side, pattern in _SIDES.items()
+        for side, pattern in words.SIDES.items()
     }
     shared = sorted(sides["expected"].keys() & sides["output"].keys())
     for side, columns in sides.items() if shared else ():

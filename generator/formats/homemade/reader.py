@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from generator.errors import UserError
 from generator.files.model_names import model_in
 from generator.files.source import Source
+from generator.files.values import to_number
 from generator.formats.base import NotResults, Reading
 from generator.formats.cases import Found, finish_cases
 from generator.formats.homemade.columns import Listing
@@ -74,8 +75,10 @@ def _read(listing: Listing, source: Source, reading: Reading) -> list[Draft]:
 def _lists_cases(mapping: Mapping) -> bool:
     """Otherwise each row is the total of a run."""
     passed = mapping.fields.get("passed")
-    if passed and passed.present and all(str(value).isdecimal() for value in passed.present):
-        return is_yes_or_no(passed) or "input" in mapping.fields  # a count of passes
+    counts = [to_number(value) for value in passed.present] if passed else []
+    if passed and counts and None not in counts and not is_yes_or_no(passed):
+        is_share = max(filter(None, counts)) <= 1
+        return is_share or "input" in mapping.fields  # otherwise it counts passes
     telling, name = _OF_A_CASE & mapping.fields.keys(), mapping.guessed("name")
     if name and all(model_in(str(value)) for value in name.present):
         telling.remove("name")

@@ -97,7 +97,8 @@ def _find_the_setup(mapping: Mapping, listing: Listing) -> None:
         return
     category = mapping.guessed("category")
     for column in [*mapping.rest, *([category] if category else [])]:
-        if column.key not in words.SETUPS or _distinct(column) > rows / 2:
+        is_own_to_each_row = _distinct(column) > rows / 2 and column.key != "group"
+        if column.key not in words.SETUPS or is_own_to_each_row:
             continue
         told_apart = {(key, to_text(column.values.get(row))) for row, key in enumerate(keys)}
         is_model = column.key in words.SETUPS[:7] and "model" not in listing.head

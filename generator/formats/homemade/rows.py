@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from typing import Any
+from unicodedata import normalize
 
 from pydantic import ValidationError
 
@@ -87,8 +88,9 @@ def _read_column(
     for row, value in column.values.items():
         if name not in _WORDY and is_missing(value):
             continue
-        try:
-            values[row] = read(value)
+        is_typed = isinstance(value, str) and not listing.strict
+        try:  # macOS saves an accent apart from its letter, which must not make another case
+            values[row] = read(normalize("NFC", value) if is_typed else value)
         except ValueError as wanted:
             if listing.strict or not (is_number or name == "trace_url"):
                 raise _wrong(value, wanted, place_of(listing, row, column.name), name) from None

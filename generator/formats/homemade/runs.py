@@ -16,9 +16,21 @@ def split_runs(
 ) -> list[list[int]]:
     """The rows of each run. Each row's `date` becomes a time."""
     _read_dates(rows, listing, mapping, reading)
+    for name in ("suite", "model") if not listing.strict else ():
+        _fill_down(rows, name, reading.remarks)
     keys = case_keys(mapping, len(rows))
     groups = _group(range(len(rows)), lambda row: tuple(rows[row].get(key) for key in RUN_KEYS))
     return [run for group in groups for run in _by_date(group, rows, keys)]
+
+
+def _fill_down(rows: list[Values], name: str, remarks: list[str]) -> None:
+    """A merged cell has its value only in its first row, and a failed call may name no model."""
+    last = next((row[name] for row in rows if name in row), None)
+    if last is None or all(name in row for row in rows):
+        return
+    remarks.append(f"assumed that a row with no {name} has that of the row above")
+    for row in rows:
+        last = row.setdefault(name, last)
 
 
 def _read_dates(rows: list[Values], listing: Listing, mapping: Mapping, reading: Reading) -> None:

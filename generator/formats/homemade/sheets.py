@@ -6,12 +6,13 @@ from typing import Any
 from generator.errors import UserError
 from generator.files.source import Source
 from generator.files.tables import Table, read_tables
-from generator.files.values import to_number
+from generator.files.values import is_missing, to_number
 from generator.formats.base import Reading
 from generator.formats.homemade.columns import Listing, Record
 from generator.formats.homemade.layout import likeness
-from generator.formats.homemade.vocabulary import key_of
+from generator.formats.homemade.vocabulary import key_of, split_unit
 
+_UNIT = re.compile(r"\(.{1,15}\)|\[.{1,15}\]|ms|s|%|USD|US\$|R\$|tokens")
 _FOOTER = re.compile(r"(grand_)?(total|totais|totals|mean|average|avg|media|soma|sum)(_geral)?")
 
 
@@ -41,9 +42,26 @@ def sheet_listing(source: Source, reading: Reading) -> Listing:
 def _listing(table: Table, remarks: list[str]) -> Listing:
     sheet = f"sheet {table.sheet!r}, " if table.sheet else ""
     records = [Record(f"{sheet}row {row.number}", row.cells) for row in table.rows]
+    if len(records) > 1 and (units := _units(records[0].fields)) is not None:
+        remarks.append(f"{records.pop(0).place} gives units, not a case")
+        names = {
+            name: f"{name} ({unit})"
+            for name, unit in units.items()
+            if not split_unit(key_of(name))[1]
+        }
+        records = [Record(p, {names.get(n, n): v for n, v in row.items()}) for p, row in records]
     while len(records) > 1 and _is_footer(records[-1].fields, records[0].fields):
         remarks.append(f"{records.pop().place} is a total or a note, not a case")
     return Listing(records, delimiter=table.delimiter)
+
+
+def _units(cells: dict[str, Any]) -> dict[str, str] | None:
+    """None unless this is a row of units. Those of time then become part of their column's name."""
+    filled = {name: str(cell).strip() for name, cell in cells.items() if not is_missing(cell)}
+    if not all(_UNIT.fullmatch(cell) for cell in filled.values()):
+        return None
+    units = {name: cell.strip("()[]") for name, cell in filled.items()}
+    return {name: unit for name, unit in units.items() if unit in ("ms", "s")}
 
 
 def _is_footer(cells: dict[str, Any], first: dict[str, Any]) -> bool:

@@ -1,14 +1,16 @@
 """Files that hold only totals: runs with metrics and no cases."""
 
+import contextlib
 from typing import Any
 
 from generator.errors import UserError
 from generator.files.dates import date_order
 from generator.files.model_names import model_in
-from generator.files.values import decimal_mark, to_number
+from generator.files.values import DecimalMark, decimal_mark, to_number
 from generator.formats.base import Reading
+from generator.formats.homemade.cells import count
 from generator.formats.homemade.columns import Listing
-from generator.formats.homemade.head import Head, plain_name
+from generator.formats.homemade.head import Head, is_count, plain_name
 from generator.formats.homemade.vocabulary import (
     CASE_FIELDS,
     METRIC_NAME,
@@ -50,7 +52,7 @@ def _from_rows(listing: Listing, reading: Reading) -> list[dict[str, Any]]:
         fields = {roles.get(name, name): value for name, value in cells_of_row.items()}
         facts = {name: value for name, value in fields.items() if key_of(name) in _FACTS}
         rest = {name: value for name, value in fields.items() if name not in facts}
-        rest |= {name: n for name, v in rest.items() if (n := to_number(v, mark)) is not None}
+        rest = {name: _figure(name, value, mark) for name, value in rest.items()}
         metric, part = _pick(rest, METRIC_NAME), _pick(rest, CASE_FIELDS["category"])
         key = place if metric is None and part is None else repr(facts)
         run = runs.setdefault(key, listing.head | facts)
@@ -64,10 +66,18 @@ def _from_rows(listing: Listing, reading: Reading) -> list[dict[str, Any]]:
     return list(runs.values())
 
 
+def _figure(name: str, value: Any, mark: DecimalMark) -> Any:
+    if is_count(name):
+        with contextlib.suppress(ValueError):
+            return count(value)
+    number = to_number(value, mark)
+    return value if number is None else number
+
+
 def _roles(listing: Listing, reading: Reading) -> dict[str, str]:
     """Columns that, in a table of totals, name the model or the suite, or count the passes."""
     first = listing.records[0].fields
-    roles = {}
+    roles: dict[str, str] = {}
     for role, keys in _ROLES.items():
         if not any(key_of(name) in RUN_FIELDS[role] for name in first):
             named = (n for n, value in first.items() if key_of(n) in keys and type(value) is str)

@@ -38,8 +38,8 @@ RUN_FIELDS = {
 
 CASE_FIELDS = {
     "id": _names(
-        "id case_id custom_id test_id test_case_id question_id qid sample_id item_id example_id task_id"
-        " query_id scenario_id id_caso caso_id id_pergunta pergunta_id id_teste uid"
+        "id case_id test_id test_case_id question_id qid sample_id item_id example_id task_id"
+        " custom_id query_id scenario_id id_caso caso_id id_pergunta pergunta_id id_teste uid"
     ),
     "name": _names(
         "name test_name case_name scenario_name scenario test test_case case title nome cenario"
@@ -186,6 +186,11 @@ WRAPPERS = frozenset(
         " token_usage tokens timing stats"
     )
 )
+# One part of a structured answer, as `gt_severity` and `actual_severity` are.
+SIDES = {
+    "expected": re.compile(r"(?:expected|gt|gold|true)_(.+)|(.+)_(?:expected|esperad[oa]s?)"),
+    "output": re.compile(r"(?:actual|pred|predicted|got)_(.+)|(.+)_(?:actual|obtid[oa]s?)"),
+}
 
 _UNIT = re.compile(r"_(?:in_|em_)?(?:(ms|millis|milliseconds)|s|secs?|seconds|seg|segundos)$")
 

@@ -95,22 +95,39 @@ def _guessed_shares(columns: dict[str, Column]) -> dict[str, Share]:
     if not keys.isdisjoint((*RUN_FIELDS["model"], *CASE_FIELDS["output"])):
         return {}  # so any model that a column names is a judge
     open_ones = [n for n, c in columns.items() if c.key not in _FIELDS and c.values]
-    answering = {
-        share.model: name
-        for name in open_ones
-        for share in _splits(name)
-        if key_of(share.field) in _ANSWERS and not _NOT_OWNERS.search(key_of(share.model))
-        if not _is_field(share.model) or model_in(share.model)
-    }
     known = {name: _known_share(name) for name in open_ones if model_in(name)}
     models = {share.model for share in known.values()}
+    answering = _answering({name: columns[name] for name in open_ones})
     shares = known | _shares_of(open_ones, [*answering, *models])
-    counts = [sum(s.model == model for s in shares.values()) for model in answering]
-    if len(models) < 2 and (len(answering) < 2 or min(counts) < 2):
+    judged = {share.model for share in shares.values() if _is_outcome(share.field)}
+    if len(models) < 2 and (len(answering) < 2 or not judged.issuperset(answering)):
         # One well-known model is enough where its column holds the answers.
         shares = known if any(_is_answer(columns[n], s, None) for n, s in known.items()) else {}
     has_answers = any(_is_answer(columns[n], s, _expected(columns)) for n, s in shares.items())
     return shares if has_answers or keys.isdisjoint(words.ANSWER) else {}
+
+
+def _answering(columns: dict[str, Column]) -> list[str]:
+    """`mine` in `mine_answer`; not `length` in `answer_length`, nor `intent` by `true_intent`."""
+    parts = {
+        m[1] or m[2] for c in columns.values() if (m := words.SIDES["expected"].fullmatch(c.key))
+    }
+    owners = (
+        share.model
+        for name, column in columns.items()
+        for share in _splits(name)
+        if key_of(share.field) in _ANSWERS
+        and any(isinstance(v, str) and to_number(v) is None for v in column.present)
+    )
+    return [
+        owner
+        for owner in dict.fromkeys(owners)
+        if not (_NOT_OWNERS.search(key_of(owner)) or key_of(owner) in parts or _is_field(owner))
+    ]
+
+
+def _is_outcome(field: str) -> bool:
+    return key_of(field) in (*CASE_FIELDS["passed"], *CASE_FIELDS["score"]) or is_quality(field)
 
 
 def _known_share(name: str) -> Share:

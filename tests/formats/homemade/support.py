@@ -1,0 +1,75 @@
+"""Made-up files, and what ingest stores of them."""
+
+import io
+import json
+
+import openpyxl
+
+from generator.history import History
+from generator.resources import Project
+
+RUN_FILE = {
+    "suite": "support-chat",
+    "model": "small-v2",
+    "started_at": "2026-05-21T14:03:00Z",
+    "commit": "3f2a9c1",
+    "branch": "main",
+    "cases": [
+        {
+            "id": "refund-window",
+            "category": "facts",
+            "input": "Qual é o prazo de troca?",
+            "expected": "30 dias",
+            "output": "São 30 dias.",
+            "passed": True,
+            "latency_ms": 812,
+            "input_tokens": 310,
+            "output_tokens": 9,
+        },
+        {
+            "id": "two-step",
+            "score": 2,
+            "max": 3,
+            "metrics": {"helpfulness": 4},
+            "checks": [
+                {"label": "names the deadline", "passed": False, "message": "missing: 30 dias"}
+            ],
+        },
+        {"id": "slow-one", "error": "timeout after 30 s"},
+    ],
+}
+
+
+def stored():
+    return list(History(Project()).runs())
+
+
+def ingested(evalpress, name, content, *flags):
+    """The runs of one file, by model."""
+    evalpress("ingest", evalpress.write(name, content), *flags)
+    return sorted(stored(), key=lambda run: (run.model, run.suite, run.started_at))
+
+
+def refusal(evalpress, name, content, *flags):
+    said = evalpress("ingest", evalpress.write(name, content), *flags, code=2).stderr
+    assert stored() == []
+    return said
+
+
+def statuses(run):
+    return [case.status for case in run.cases]
+
+
+def json_lines(*rows):
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
