@@ -1,5 +1,6 @@
 """How the service behaved, apart from how good its answers were."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,6 +16,16 @@ Event = Literal["retry", "invalid_schema", "fallback"]
 Trouble = Literal["network", "other_error", "fallback", "invalid_schema", "wrong_content"]
 Amount = Literal["input_tokens", "output_tokens", "tokens", "cost"]
 Item = TypeVar("Item")
+
+# For files that give an error's message, and not its kind.
+_NETWORK = re.compile(
+    r"time[d ]*-?out|deadline[ _]exceeded|connect|network|socket|unreachable|fetch failed"
+    r"|failed to fetch|\b(?:dns|ssl|tls)|econn|enotfound|eai_again|getaddrinfo|rate.?limit"
+    r"|too many requests|bad gateway|service unavailable|internal server error|overloaded"
+    r"|(?:^|(?:http|status|code|error|erro)\W{0,3})(?:408|429|5\d\d)\b"
+    r"|tempo (?:limite|esgotado)|conex[aã]o|conectar|\brede\b|indispon[ií]vel",
+    re.IGNORECASE,
+)
 
 # Whether it happened; None where the result doesn't say.
 EVENTS: dict[Event, Callable[[Result], bool | None]] = {
@@ -83,12 +94,18 @@ class Operations:
 def trouble_of(result: Result) -> Trouble | None:
     """A fallback's wrong answer is another model's, so it is not counted as wrong content."""
     if result.status == "error":
-        return "network" if result.error_kind in ("network", "timeout") else "other_error"
+        return "network" if _never_arrived(result) else "other_error"
     if result.fallback:
         return "fallback"
     if result.schema_valid is False:
         return "invalid_schema"
     return "wrong_content" if result.status == "fail" else None
+
+
+def _never_arrived(result: Result) -> bool:
+    if result.error_kind:
+        return result.error_kind in ("network", "timeout")
+    return bool(_NETWORK.search((result.error or "")[:300]))
 
 
 def asked(results: Iterable[Result]) -> list[Result]:

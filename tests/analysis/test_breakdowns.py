@@ -9,7 +9,7 @@ from generator import stats
 from generator.analysis.calibration import calibration_of, stated_confidence
 from generator.analysis.concord import disagreements, judge_concord
 from generator.analysis.coverage import dimensions_of, matrices_of
-from generator.analysis.operations import operations_of
+from generator.analysis.operations import EVENTS, Operations, asked, trouble_of
 from generator.schema import Judgment
 from tests.support import make_run, results
 
@@ -22,25 +22,37 @@ def cases(verdicts, **columns):
 
 
 def test_troubles_are_counted_apart_and_rates_only_where_recorded():
-    found = operations_of(
-        cases(
-            "EEFFFPS",
-            error_kind=["timeout", "response", *[None] * 5],
-            fallback=[None, None, True, False, False, False, True],
-            schema_valid=[False, False, True, False, True, None, False],
-        ),
-        "m1",
-        {},
+    listed = cases(
+        "EEFFFPS",
+        error_kind=["timeout", "response", *[None] * 5],
+        fallback=[None, None, True, False, False, False, True],
+        schema_valid=[False, False, True, False, True, None, False],
     )
-    assert found.troubles == {
-        "network": ["c0"],
-        "other_error": ["c1"],
-        "fallback": ["c2"],
-        "invalid_schema": ["c3"],
-        "wrong_content": ["c4"],
-    }
-    rates = {event: (rate.cases, rate.known) for event, rate in found.rates.items()}
-    assert rates == {"invalid_schema": (["c3"], 3), "fallback": (["c2"], 4)}
+    troubles = ["network", "other_error", "fallback", "invalid_schema", "wrong_content"]
+    assert [trouble_of(result) for result in asked(listed)] == [*troubles, None]
+    found = Operations()
+    found.add(asked(listed), "m1", {})
+    assert [found.count(trouble) for trouble in troubles] == [1] * 5
+    rates = {e: rate and (rate.part, rate.whole) for e in EVENTS for rate in [found.rate(e)]}
+    assert rates == {"retry": None, "invalid_schema": (1, 3), "fallback": (1, 4)}
+
+
+@pytest.mark.parametrize(
+    ("message", "trouble"),
+    [
+        ("timeout after 30 s", "network"),
+        ("Request timed out.", "network"),
+        ("connect ECONNREFUSED", "network"),
+        ("HTTP 503", "network"),
+        ("ClientError: 429 RESOURCE_EXHAUSTED", "network"),
+        ("Tempo limite excedido", "network"),
+        ("ClientError: 400 INVALID_ARGUMENT", "other_error"),
+        ("The prompt is longer than 512 tokens", "other_error"),
+        ("KeyError: 'answer'", "other_error"),
+    ],
+)
+def test_an_error_of_no_stated_kind_is_told_by_its_message(message, trouble):
+    assert trouble_of(cases("E", error=[message])[0]) == trouble
 
 
 def calibration(verdicts, confidences):

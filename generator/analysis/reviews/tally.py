@@ -1,8 +1,12 @@
 """What reviews add up to."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from generator import stats
+from generator.analysis.concord import Concord, concord_of
 from generator.analysis.measures import Measure, share_of
 from generator.analysis.outcome import Outcome
 from generator.analysis.summary import Summary
@@ -19,6 +23,7 @@ class Reviewed(NamedTuple):
     feature: str | None
     checker: bool | None
     judge: bool | None
+    judge_model: str | None
 
     @property
     def accepted(self) -> bool | None:
@@ -26,5 +31,23 @@ class Reviewed(NamedTuple):
 
 
 def acceptance_rate(reviews: Iterable[Reviewed]) -> Measure | None:
-    decided = [item.accepted for item in reviews if item.accepted is not None]
-    return share_of("accepted", sum(decided), len(decided)) if decided else None
+    decided = [(item, item.accepted) for item in reviews if item.accepted is not None]
+    return _share("accepted", decided) if decided else None
+
+
+def concord_with_reviews(
+    reviews: Iterable[Reviewed], *, by_judge: bool
+) -> Concord[Reviewed] | None:
+    concord = concord_of((i, i.judge if by_judge else i.checker, i.accepted) for i in reviews)
+    if concord is None:
+        return None
+    same = [(item, a == b) for (a, b), items in concord.cells.items() for item in items]
+    return replace(concord, agreement=_share("agreement", same))
+
+
+def _share(key: str, hits: Sequence[tuple[Reviewed, bool]]) -> Measure:
+    """The same case reviewed in several runs is still one case to the interval."""
+    wholes = Counter(item.outcome.id for item, _ in hits)
+    parts = Counter(item.outcome.id for item, hit in hits if hit)
+    interval = stats.share_interval([parts[case] for case in wholes], list(wholes.values()))
+    return replace(share_of(key, parts.total(), len(hits)), interval=interval)

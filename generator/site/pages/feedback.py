@@ -6,10 +6,9 @@ from functools import partial
 
 from markupsafe import Markup
 
-from generator.analysis.concord import concord_of
 from generator.analysis.measures import share_of
 from generator.analysis.operations import grouped
-from generator.analysis.reviews.tally import Reviewed, acceptance_rate
+from generator.analysis.reviews.tally import Reviewed, acceptance_rate, concord_with_reviews
 from generator.analysis.summary import Series, Summary
 from generator.analysis.timeline import Timeline
 from generator.site import urls
@@ -48,13 +47,12 @@ def _pages(site: Site, timeline: Timeline) -> Iterator[File]:
         suite=suite,
         timeline=timeline,
         reviewed=share_of("reviewed", len(items), results) if items else None,
-        accepted=acceptance_rate(items),
         runs=len(by_run),
         all_url=lists.link(items, gettext("Every review")),
-        overall=review_tables(lists, gettext("Reviews"), [(Figure(gettext("All runs")), items)]),
+        overall=review_tables(lists, "", [(Figure(""), items)]),
         checker=_agreement(lists, items, by_judge=False),
         judge=_agreement(lists, items, by_judge=True),
-        judges=sorted({excerpt(run.run.judge_model, 80) for run in by_run} - {""})[:5],
+        judges=sorted({excerpt(item.judge_model, 80) for item in items} - {""})[:5],
         sections=_sections(lists, items, by_run) if items else [],
         chart=_chart(site, by_run, drawn, url) if len(by_run) > len(drawn) else None,
         legend=list(zip(MARKERS, drawn, strict=False)),
@@ -90,7 +88,7 @@ def _agreement(
     lists: Lists[Reviewed], items: Sequence[Reviewed], *, by_judge: bool
 ) -> Agreement | None:
     gettext = lists.site.language.gettext
-    concord = concord_of((i, i.judge if by_judge else i.checker, i.accepted) for i in items)
+    concord = concord_with_reviews(items, by_judge=by_judge)
     if by_judge:
         title = gettext("The judge and the reviews")
         down = gettext("The judge passes it"), gettext("The judge fails it")

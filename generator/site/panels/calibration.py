@@ -46,7 +46,7 @@ class View:
 
 def of_run(site: Site, summary: Summary, run: Run) -> View | None:
     found = [(title, c) for read, title in _SOURCES if (c := calibration_of(run.cases, read))]
-    if not found:
+    if not found and all(result.confidence is None for result in run.cases):
         return None
     gettext, results = site.language.gettext, {result.id: result for result in run.cases}
     note = partial(_confidences, site.language)

@@ -42,7 +42,7 @@ def of_run(site: Site, summary: Summary, run: Run) -> View | None:
         return None
     lists = RunLists(site, summary, "operations", gettext("Operations"))
     tabulator = Tabulator(site.language, lists)
-    breakdowns = [tabulator.breakdown("", gettext("Cases"), [whole])]
+    breakdowns = [tabulator.breakdown("", "", [whole])]
     for way, key in reversed(_keys(run).items()):
         if len(groups := grouped(results, key)) > 1:
             rows = [group(name or gettext("Not stated"), held) for name, held in groups.items()]

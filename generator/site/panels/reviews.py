@@ -61,7 +61,7 @@ def of_run(site: Site, summary: Summary, run: Run) -> RunView | None:
     url_of = partial(urls.listed, run.suite, run.id, "reviews")
     back, line = f"{urls.run(run)}#reviews", partial(review_line, site)
     lists = Lists(site, run.suite, title, back, url_of, line)
-    tables = review_tables(lists, gettext("Reviews"), [(Figure(gettext("This run")), items)])
+    tables = review_tables(lists, "", [(Figure(""), items)])
     return RunView(len(items), tables, lists)
 
 

@@ -45,7 +45,8 @@ def reviewed_in(site: Site, summary: Summary) -> list[Reviewed]:
         if review := reviews.get(outcome.stored_id):
             result = site.archive.result(summary, outcome)
             verdicts = checker_verdict(result), judge_verdict(result)
-            found.append(Reviewed(summary, outcome, review, feature_of(result), *verdicts))
+            judge = (result.judge.model or summary.run.judge_model) if result.judge else None
+            found.append(Reviewed(summary, outcome, review, feature_of(result), *verdicts, judge))
     return found
 
 
