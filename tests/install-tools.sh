@@ -17,5 +17,5 @@ if [ ! -d .tools/node_modules/axe-core ] && has npm; then
   npm install --silent --no-save --no-package-lock --prefix .tools axe-core@4
 fi
 if [ ! -x .tools/actionlint/bin/actionlint ] && ! has actionlint && has micromamba; then
-  micromamba create -q -y -p "$PWD/.tools/actionlint" -c conda-forge actionlint >/dev/null
+  micromamba create -q -y -p "$PWD/.tools/actionlint" -c conda-forge actionlint shellcheck >/dev/null
 fi

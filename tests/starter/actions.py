@@ -57,7 +57,7 @@ class Runner:
     remote: Path
     scratch: Path
     settings: dict  # `vars` and `secrets`
-    overrides: dict  # of steps' variables, to aim them at a mock
+    overrides: dict  # of steps' variables, to aim them at a mock and keep them short
     before: dict = field(default_factory=dict)  # what happens elsewhere just before a named step
 
     def run(self, event_name, sha, event=None):

@@ -58,7 +58,7 @@ class Hosting(ExitStack):
             self.remote,
             self.root.parent,
             {"vars": self.variables, "secrets": secrets},
-            {"API": self.enter_context(serving(self._netlify))},
+            {"API": self.enter_context(serving(self._netlify)), "TRIES": "4"},
         )
 
     def init(self, *flags):
