@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -32,6 +32,7 @@ class Table:
     rows: list[Row]
     delimiter: str | None = None
     sheet: str | None = None
+    above: Sequence[str] = ()  # titles and notes, each row's cells joined by a colon
 
 
 def read_table(source: Source) -> Table:
@@ -76,7 +77,20 @@ def _is_padded(start: str, delimiter: str) -> bool:
     return 0 < header.count(delimiter) == header.count(f"{delimiter} ")
 
 
+def _has_bare_quotes(text: str) -> bool:
+    """A script that joins cells with tabs leaves their quotes as they are."""
+    if len({line.count("\t") for line in text.split("\n") if line}) > 1:
+        return False
+    try:
+        deque(csv.reader(io.StringIO(text), delimiter="\t", strict=True), maxlen=0)
+    except csv.Error as error:
+        return "expected after" in str(error)
+    return False
+
+
 def _lines(text: str, delimiter: str, source: Source) -> Iterator[_Line]:
+    if delimiter == "\t" and _has_bare_quotes(text):
+        return enumerate((line.split("\t") for line in text.split("\n")), 1)
     # A last row of our own shows whether the file's last quote was ever closed.
     padded = _is_padded(text[:10_000], delimiter)
     reader = csv.reader(io.StringIO(f"{text}\n."), delimiter=delimiter, skipinitialspace=padded)
@@ -118,7 +132,8 @@ def _table(
         if cells != header:  # files that were joined repeat it
             values = dict(zip(columns, (None if c == "" else c for c in cells), strict=False))
             rows.append(Row(number, dict.fromkeys(columns) | values))
-    return Table(columns, rows, delimiter, sheet)
+    above = [": ".join(str(c) for c in cells if _filled([c])) for _, cells in lines[:start]]
+    return Table(columns, rows, delimiter, sheet, above)
 
 
 def _filled(cells: Sequence[Any]) -> int:

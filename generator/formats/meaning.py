@@ -96,13 +96,17 @@ def choose_headline(draft: Draft) -> str | None:
         return None  # points or the pass rate lead
     of_cases = {name for case in draft.cases for name in case.metrics}
     graded = [
-        (name not in of_cases, scorer.direction == "lower", _rank(fold(name)), len(name), name)
+        (name not in of_cases, not is_quality(name), scorer.direction == "lower", *_order(name))
         for name, scorer in draft.scorers.items()
         if (name in of_cases or name in draft.metrics)
         and scorer.direction != "none"
         and not _SPENDING.search(fold(name))
     ]
     return min(graded)[-1] if graded else None
+
+
+def _order(name: str) -> tuple[int, int, str]:
+    return _rank(fold(name)), len(name), name
 
 
 def _values(draft: Draft) -> dict[str, list[float]]:

@@ -14,7 +14,7 @@ _UNDECIDED: dict[str, Status] = {
     **dict.fromkeys(("unknown", "undecided", "unsure", "inconclusivo", "review"), "unscored"),
     **dict.fromkeys(("unscored", "pending", "pendente", "completed", "done"), "unscored"),
 }
-_PARTIAL = re.compile(r"par[ct]ial|partly|incomplet|em_parte")
+_PARTIAL = re.compile(r"par[ct]ial|partly|incomplet|em_parte|not_attempted")
 _DURATION = re.compile(r"(.*\d) ?(ms|s|secs?|seg|seconds|segundos|min)", re.IGNORECASE)
 _STOPWATCH = re.compile(r"(0?0):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 

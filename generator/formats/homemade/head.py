@@ -188,6 +188,8 @@ def _facts(fields: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     for group, inner in fields.items():
         if isinstance(inner, dict) and key_of(group) in _SETUP_GROUPS | {"summary", "resumo"}:
             yield from ((f"{group}.{name}", value) for name, value in inner.items())
+        elif isinstance(inner, dict) and key_of(group) in ("judge", "juiz", "grader", "evaluator"):
+            yield f"{group}.judge_model", inner.get("model", inner.get("modelo"))
 
 
 def _numbers(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, float]]:

@@ -13,7 +13,7 @@ _HINTS = {
         r"(^|_)(expected|esperad[oa]|gabarito|ground_truth|gold|reference)(_|$)"
     ),
     "input": re.compile(r"(^|_)(question|pergunta|query)(_|$)"),
-    "output": re.compile(r"(^|_)(answer|resposta|response|output|prediction|saida)(_|$)"),
+    "output": re.compile(r"(^|_)(answer|resposta|response|reply|output|prediction|saida)(_|$)"),
 }
 _ABOUT_A_TEXT = re.compile(
     r"(^|_)(id|type|tipo|reason|reasoning|explanation|format|file|path|url|time|status|judge"
@@ -27,6 +27,16 @@ def claim_by_hints(mapping: Mapping) -> None:
         if mapping.is_open(name):
             _claim_hinted(mapping, name)
     _claim_by_company(mapping)
+    listed = (c for c in mapping.rest if c.key in words.METRIC_GROUPS and c.holds(list))
+    if mapping.is_open("checks") and (column := next(filter(_has_verdicts, listed), None)):
+        mapping.fields["checks"] = column  # and its scores stay metrics
+
+
+def _has_verdicts(column: Column) -> bool:
+    """`[{"name": "recall", "score": 0.5, "success": false}]`."""
+    items = [item for value in column.present for item in value]
+    verdicts = words.CASE_FIELDS["passed"]
+    return bool(items) and all(isinstance(i, dict) and i.keys() & verdicts for i in items)
 
 
 def place_the_answer(mapping: Mapping) -> None:

@@ -91,7 +91,8 @@ def _claim_by_name(mapping: Mapping, name: str, strict: bool) -> None:
 def _named(columns: list[Column], name: str, strict: bool) -> list[Column]:
     ranked = []
     for column in columns:
-        key = split_unit(column.key)[0] if name == "latency" else column.key
+        has_unit = name == "latency" and column.key not in _NAMES[name]
+        key = split_unit(column.key)[0] if has_unit else column.key
         if key in _NAMES[name] and may_be(column, name, strict):
             ranked.append((column.group is not None, _NAMES[name].index(key), column.name, column))
     return [entry[-1] for entry in sorted(ranked, key=lambda entry: entry[:3])]

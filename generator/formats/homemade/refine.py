@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from generator.files.case_ids import is_throwaway
 from generator.files.values import to_number, to_text
 from generator.formats.homemade import vocabulary as words
+from generator.formats.homemade.cells import label
 from generator.formats.homemade.columns import Column, Listing
 from generator.formats.homemade.mapping import Mapping, map_flag
 from generator.formats.homemade.verdicts import settle_verdict
@@ -18,6 +19,8 @@ def refine(mapping: Mapping, listing: Listing, remarks: list[str]) -> None:
     _doubt_the_runs(mapping, listing)
     _find_the_setup(mapping, listing)
     _doubt_the_repeats(mapping, listing)
+    if not listing.strict:
+        _qualify_the_ids(mapping, listing, remarks)
     settle_verdict(mapping, listing, remarks)
 
 
@@ -89,6 +92,20 @@ def _doubt_the_repeats(mapping: Mapping, listing: Listing) -> None:
             mapping.release("repeat")
 
 
+def _qualify_the_ids(mapping: Mapping, listing: Listing, remarks: list[str]) -> None:
+    """Each category may number its cases from 1."""
+    naming, category = _naming(mapping), mapping.fields.get("category")
+    if category is None or naming not in (["id"], ["name"]):
+        return
+    rows, names = len(listing.records), [*naming, "repeat", "date", *RUN_KEYS]
+    own = mapping.fields[naming[0]]
+    distinct = [len(set(_keys(mapping, key, rows))) for key in (names, [*names, "category"])]
+    if distinct[0] < distinct[1] == rows == len(own.values) == len(category.values):
+        ids = {row: f"{label(category.values[row])}/{label(v)}" for row, v in own.values.items()}
+        mapping.fields["id"] = Column((f"{category.name} + {own.name}",), ids)
+        remarks.append(f"{own.name!r} repeats across categories, so each id starts with its own")
+
+
 def _find_the_setup(mapping: Mapping, listing: Listing) -> None:
     """Where every case comes up again and again, look for the column that says what differs."""
     rows = len(listing.records)
@@ -104,5 +121,7 @@ def _find_the_setup(mapping: Mapping, listing: Listing) -> None:
         is_model = column.key in words.SETUPS[:7] and "model" not in listing.head
         name = "model" if is_model and mapping.is_open("model") else "variant"
         if len(told_apart) > rows * 0.9 and mapping.is_open(name):
+            if all(to_number(value) is not None for value in column.present):
+                column.values = {row: f"{column.name} {v}" for row, v in column.values.items()}
             mapping.claim(name, mapping.fields.pop("category") if column is category else column)
             return

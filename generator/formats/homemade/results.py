@@ -61,6 +61,7 @@ def _scores(row: Values, place: str) -> Values:
     checks = row.get("checks", []) + [
         Check(label=name, score=metrics.get(name), message=reason)
         for name, reason in row.get("reasons", {}).items()
+        if all(check.label != name for check in row.get("checks", []))
     ]
     if score is not None and most is None:
         return {"metrics": {"score": score} | metrics, "checks": checks}
@@ -94,7 +95,8 @@ def _status(row: Values, result: Result, strict: bool) -> Status:
         return stated
     if result.score is not None and result.max:
         return "pass" if result.score >= result.max - _ROUNDING else "fail"
-    verdicts = [check.passed for check in row.get("checks", [])]
+    of_turns = [check for turn in result.turns for check in turn.checks]
+    verdicts = [check.passed for check in (*row.get("checks", []), *of_turns)]
     if False in verdicts:
         return "fail"
     return "pass" if verdicts and None not in verdicts else "unscored"

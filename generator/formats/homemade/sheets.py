@@ -10,7 +10,7 @@ from generator.files.values import is_missing, to_number
 from generator.formats.base import Reading
 from generator.formats.homemade.columns import Listing, Record
 from generator.formats.homemade.layout import likeness
-from generator.formats.homemade.vocabulary import key_of, split_unit
+from generator.formats.homemade.vocabulary import RUN_FIELDS, key_of, split_unit
 
 _UNIT = re.compile(r"\(.{1,15}\)|\[.{1,15}\]|ms|s|%|USD|US\$|R\$|tokens")
 _FOOTER = re.compile(r"(grand_)?(total|totais|totals|mean|average|avg|media|soma|sum)(_geral)?")
@@ -52,7 +52,15 @@ def _listing(table: Table, remarks: list[str]) -> Listing:
         records = [Record(p, {names.get(n, n): v for n, v in row.items()}) for p, row in records]
     while len(records) > 1 and _is_footer(records[-1].fields, records[0].fields):
         remarks.append(f"{records.pop().place} is a total or a note, not a case")
-    return Listing(records, delimiter=table.delimiter)
+    return Listing(records, _facts_above(table), delimiter=table.delimiter)
+
+
+def _facts_above(table: Table) -> dict[str, Any]:
+    """`Modelo: gpt-4o` above the header, unless a column says that."""
+    columns = {key_of(name) for name in table.columns}
+    wanted = {key for keys in RUN_FIELDS.values() if columns.isdisjoint(keys) for key in keys}
+    pairs = (line.partition(":") for line in table.above)
+    return {name: value.strip(": ") for name, _, value in pairs if key_of(name) in wanted}
 
 
 def _units(cells: dict[str, Any]) -> dict[str, str] | None:

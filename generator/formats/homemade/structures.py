@@ -158,6 +158,8 @@ def _check(item: Any) -> Check:
 
 
 def _turn(item: dict[str, Any]) -> Turn:
+    passed = to_bool(_pick(item, *CASE_FIELDS["passed"]))
+    verdict = [] if passed is None else [{"label": "passed", "passed": passed}]
     return Turn(
         input=to_text(_pick(item, *CASE_FIELDS["input"], "user")),
         expected=to_text(_pick(item, *CASE_FIELDS["expected"])),
@@ -165,7 +167,7 @@ def _turn(item: dict[str, Any]) -> Turn:
         score=_number(item.get("score")),
         max=_number(item.get("max")),
         metrics=_numbers(item.get("metrics")),
-        checks=checks(item.get("checks") or []),
+        checks=checks(item.get("checks") or verdict),
     )
 
 

@@ -103,10 +103,13 @@ def _by_name(mapping: Mapping, remarks: list[str]) -> bool:
 def _by_labels(mapping: Mapping, remarks: list[str]) -> bool:
     """`label` beside `prediction` is right where the two are equal, as in any accuracy."""
     expected, output = mapping.fields.get("expected"), mapping.fields.get("output")
-    if not (expected and output) or expected.key not in words.LABELS or _is_graded(mapping, []):
+    if not (expected and output) or _is_graded(mapping, []):
         return False
     right, given = _labels(expected), _labels(output)
     classes = set(right.values())
+    are_letters = len(classes) > 1 and classes <= set("abcdefghij")
+    if expected.key not in words.LABELS and not are_letters:
+        return False
     in_kind = sum(label in classes or len(label) == 1 for label in given.values())
     if in_kind <= len(given) * 0.8 or any(len(label) > _LONGEST_LABEL for label in classes):
         return False

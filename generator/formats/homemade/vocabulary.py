@@ -16,7 +16,7 @@ RUN_FIELDS = {
     "model": _names(
         "model model_name model_id modelo nome_modelo llm llm_model modelo_llm target_model"
         " chat_model generator_model generation_model modelo_geracao modelo_avaliado model_used"
-        " model_version engine"
+        " model_version engine generator"
     ),
     "variant": _names("variant variante prompt_variant prompt_name prompt_label"),
     "date": _names(
@@ -111,7 +111,7 @@ CASE_FIELDS = {
     "latency": _names(
         "latency latencia latency_total latencia_total total_latency response_time tempo_resposta"
         " total_time tempo_total duration duracao elapsed elapsed_time execution_time"
-        " tempo_execucao time_taken runtime time tempo"
+        " tempo_execucao time_taken runtime total_ms time tempo"
     ),
     "first_token_ms": _names("first_token_ms ttft_ms time_to_first_token_ms"),
     "input_tokens": _names(
@@ -162,7 +162,7 @@ SETTINGS = frozenset(
         "temperature temperatura top_p top_k k max_tokens max_new_tokens seed threshold limiar"
         " chunk_size chunk_overlap batch_size concurrency timeout version versao schema_version"
         " year ano row row_number line_number index idx status_code http_status weight peso"
-        " no nr num numero linha"
+        " no nr num numero linha a b c d e"
     )
 )
 # Where cases repeat, one of these may tell the runs apart.

@@ -143,7 +143,7 @@ def _shares_of(names: list[str], models: list[str]) -> dict[str, Share]:
     by_key = {key_of(model): model for model in reversed(models)}
     shares = {}
     for name in names:
-        for share in (Share(name, ""), *_splits(name)):
+        for share in (Share(name, ""), *reversed(list(_splits(name)))):  # longest model first
             if model := by_key.get(key_of(share.model)):
                 shares[name] = Share(model, share.field)
                 break

@@ -125,3 +125,32 @@ def test_totals_that_the_cases_contradict_are_reported_and_stored(evalpress):
 @pytest.mark.parametrize("head", [{"total": 5}, {"status": "interrupted"}])
 def test_a_run_that_was_cut_short_is_partial(evalpress, head):
     assert ingested(evalpress, "r.json", head | {"results": [ONE, TWO]})[0].partial
+
+
+def test_facts_above_the_header(evalpress):
+    (run,) = ingested(
+        evalpress, "r.csv", "Modelo:,m1,\nData: 2026-03-05,,\nid,resposta,ok\n1,A,1\n"
+    )
+    assert (run.model, run.started_at.day) == ("m1", 5)
+
+
+def test_categories_that_each_count_from_one(evalpress):
+    text = "id,category,question,ok\n1,facts,Q1,1\n2,facts,Q2,1\n1,tone,Q3,0\n"
+    (run,) = ingested(evalpress, "r.csv", text)
+    assert [case.id for case in run.cases] == ["facts/1", "facts/2", "tone/1"]
+
+
+def test_a_setting_that_varies_makes_variants(evalpress):
+    runs = ingested(evalpress, "r.csv", "id,temperature,ok\na,0,1\nb,0,1\na,1,0\nb,1,1\n")
+    assert {run.variant for run in runs} == {"temperature 0", "temperature 1"}
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"turns": [{"user": "Oi", "assistant": "Olá", "ok": ok} for ok in (True, False)]},
+        {"metrics": [{"name": "tone", "score": 0.2, "success": False, "reason": "Curt"}]},
+    ],
+)
+def test_a_failed_part_fails_its_case(evalpress, parts):
+    assert statuses(ingested(evalpress, "r.json", [{"id": "a", **parts}])[0]) == ["fail"]

@@ -106,3 +106,8 @@ def test_an_answer_that_looks_missing_or_numeric_stays_text(evalpress):
 )
 def test_a_broken_table_names_its_row(evalpress, text, message):
     assert message in refusal(evalpress, "r.csv", text)
+
+
+def test_quotes_in_tab_separated_text_may_be_bare(evalpress):
+    (run,) = ingested(evalpress, "r.tsv", 'id\tanswer\na\t"Bob\nb\t"A" and "B"\n')
+    assert [case.output for case in run.cases] == ['"Bob', '"A" and "B"']
