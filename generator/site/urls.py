@@ -14,7 +14,9 @@ SCORES = "scores.json"
 FEED = "feed.xml"  # at the root, and in each suite
 BADGE = "badge.svg"  # in each suite
 # The sections of a run's page whose numbers lead to lists of answers.
-Topic = Literal["gate", "coverage", "judge", "calibration", "reviews", "operations"]
+Topic = Literal[
+    "gate", "coverage", "judge", "calibration", "reviews", "operations", "choices", "structured"
+]
 
 
 def suite(name: str, page: str = "index.html") -> str:

@@ -27,6 +27,7 @@ _OF_TWO_TEXTS: dict[str, tuple[Callable[[str, str], float], str]] = {
 }
 _OF_THE_RECORD = {"tools_used": retrieval.tools_used, "relevance": retrieval.relevance}
 TEXT_METRICS = ("bleu", "rouge1", "rouge2", "rougeL", "bertscore", "similarity")
+ONE_WAY = ("bleu",)  # the others give the same value with the two texts swapped
 
 _LOWER_IS_BETTER = ("unsupported_claim_rate", "hallucination_rate")
 # These need no naming: a case that has the annotations gets them.
