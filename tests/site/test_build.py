@@ -1,0 +1,168 @@
+"""What a build promises: the same bytes, warm or cold, and never a half-made site."""
+
+import random
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.site.reading import contents, page
+from tests.support import make_run, results, store
+
+
+def rendered(outcome):
+    return int(re.search(r"\(([\d,]+) rendered", outcome.stderr)[1].replace(",", ""))
+
+
+def cold(evalpress):
+    """The same project, built elsewhere with nothing remembered but the drawn charts."""
+    copy = evalpress.root.with_name("copy")
+    shutil.rmtree(copy, ignore_errors=True)
+    left_out = shutil.ignore_patterns("public", ".evalpress-cache")
+    shutil.copytree(evalpress.root, copy, ignore=left_out)
+    shutil.copytree(".evalpress-cache/charts", copy / ".evalpress-cache/charts")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(copy)
+        evalpress("build")
+    return contents(copy / "public")
+
+
+def test_an_empty_history_says_how_to_add_a_run(evalpress):
+    evalpress("build")
+    assert "evalpress ingest results.json" in page("index.html").text
+
+
+def test_the_same_history_gives_the_same_bytes_on_any_machine(evalpress, monkeypatch):
+    store(make_run("PFE"), make_run("PPF", day=2), make_run("FPF", day=2, model="m2"))
+    for out, seed, zone, locale in (("a", "1", "UTC", "C"), ("b", "2", "Asia/Tokyo", "C.UTF-8")):
+        for name, value in (("PYTHONHASHSEED", seed), ("TZ", zone), ("LC_ALL", locale)):
+            monkeypatch.setenv(name, value)
+        subprocess.run([sys.executable, "-m", "generator", "build", "--out", out], check=True)
+        shutil.rmtree(".evalpress-cache")
+    assert contents("a") == contents("b")
+    assert len(contents("a")) > 30
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_a_warm_build_gives_the_bytes_of_a_cold_one(evalpress, seed):
+    rng = random.Random(seed)
+
+    def add(day, model="m1", **fields):
+        return store(make_run("".join(rng.choices("PPFE", k=5)), day, model=model, **fields))
+
+    first, second, third = (
+        store(make_run(v, day)) for day, v in ((2, "PPF"), (4, "PFP"), (6, "F"))
+    )
+    footer = '{% extends "evalpress/base.html" %}{% block footer %}Ours{% endblock %}'
+    config = '[site]\ntitle = "T"\n[suites.chat.renamed_cases]\nc0 = "first"'
+    changes = [
+        lambda: add(9),
+        lambda: add(3),  # between two that are published
+        lambda: add(7, model="m2"),
+        lambda: add(8, branch="draft"),
+        lambda: evalpress.write("templates/base.html", footer),
+        lambda: evalpress.write("evalpress.toml", config),
+        lambda: evalpress.write(f"runs/chat/{first.id}.md", "A *note*."),
+        lambda: evalpress.write("suites/chat.md", "What this suite is for."),
+        lambda: evalpress.write("site_src/about.md", "# About\nUs."),
+        lambda: evalpress("remove", second.id),
+        lambda: evalpress("accept", third.id, "--why", "Known."),
+        lambda: Path("public/chat/cases/c1.html").write_text("meddled with"),
+    ]
+    rng.shuffle(changes)
+    evalpress("build")
+    for step in range(0, len(changes), 2):
+        for change in changes[step : step + 2]:
+            change()
+        evalpress("build")
+        assert contents("public") == cold(evalpress)
+
+
+def test_a_new_run_leaves_the_pages_of_earlier_ones_alone(evalpress):
+    old = store(*(make_run("PF" * 10, day) for day in (1, 2, 3)))
+    everything = rendered(evalpress("build"))
+    assert rendered(evalpress("build")) == 0
+    pages = [path for run in old for path in Path("public/chat/runs", run.id).iterdir()]
+    before = [path.stat().st_mtime_ns for path in pages]
+    store(make_run("PP" * 10, 4))
+    assert rendered(evalpress("build")) < everything - 40
+    assert [path.stat().st_mtime_ns for path in pages] == before
+
+
+def test_a_new_version_renders_everything_again(evalpress, monkeypatch):
+    store(make_run("PF"))
+    everything = rendered(evalpress("build"))
+    monkeypatch.setattr("jinja2.__version__", "99")
+    assert rendered(evalpress("build")) == everything
+
+
+def test_the_cache_is_disposable(evalpress):
+    store(make_run("PF"), make_run("PP", 2))
+    evalpress("build")
+    site = contents("public")
+    for path in Path(".evalpress-cache").rglob("*"):
+        if path.is_file():
+            path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    evalpress("build")
+    assert contents("public") == site
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "complaint"),
+    [
+        ("runs/chat/20260301-120000-m1-00000000.json", "{", "20260301-120000-m1-00000000.json"),
+        ("runs/chat/20260301-120000-m1-00000000.json", {"format_version": 99}, "Upgrade"),
+        ("templates/result.html", "{{ no_such_thing }}", "result.html"),
+        ("templates/home.html", "\n{% if %}", "line 2"),
+        ("site_src/about.md", "[gone](nowhere.html) [lost](index.html#lost)", "index.html#lost"),
+        ("site_src/method.md", "Ours", "two pages have the address method.html"),
+        ("evalpress.toml", '[site]\ntitel = "x"', "title"),
+        ("evalpress.toml", '[site]\nlogo = "none.png"', "site.logo"),
+        ("evalpress.toml", '[site]\nlanguage = "xx"', "site.language"),
+    ],
+)
+def test_a_failed_build_leaves_the_last_site_whole(evalpress, name, content, complaint):
+    store(make_run("U"))
+    evalpress("build")
+    site = contents("public")
+    store(make_run("UU", suite="other"))
+    evalpress.write(name, content)
+    assert complaint in evalpress("build", code=2).stderr
+    assert contents("public") == site
+
+
+def test_a_build_removes_only_what_it_wrote(evalpress):
+    evalpress.write("site_src/about.md", "# About")
+    theirs = evalpress.write("web/evals/notes/theirs.txt", "theirs")
+    evalpress("build", "--out", "web/evals")
+    assert Path("web/evals/about.html").exists()
+    Path("site_src/about.md").unlink()
+    shutil.rmtree(".evalpress-cache")
+    evalpress("build", "--out", "web/evals")
+    assert not Path("web/evals/about.html").exists()
+    assert theirs.read_text() == "theirs"
+
+
+def test_a_build_never_replaces_another_sites_file(evalpress):
+    evalpress.write("web/index.html", "theirs")
+    assert "did not write this" in evalpress("build", "--out", "web", code=2).stderr
+    assert contents("web") == {"index.html": b"theirs"}
+
+
+@pytest.mark.parametrize("out", [".", "..", "runs", "runs/site", "templates", "suites/x"])
+def test_an_output_folder_may_not_hold_the_inputs(evalpress, out):
+    store(make_run("P"))
+    history = contents("runs")
+    assert "inputs" in evalpress("build", "--out", out, code=2).stderr
+    assert contents("runs") == history
+
+
+def test_the_build_warns_before_the_hosts_cap(evalpress, monkeypatch):
+    store(make_run(results("U" * 30)))
+    evalpress.write("evalpress.toml", '[site]\nhost = "cloudflare"')
+    assert "cap" not in evalpress("build").stderr
+    monkeypatch.setattr("generator.site.hosts._CAPS", {"cloudflare": {"files": 100}})
+    assert "the cap of 100 on cloudflare" in evalpress("build").stderr
