@@ -1,0 +1,31 @@
+"""The least that a generator could do: parse the runs and write one plain Jinja page a result.
+
+Usage: python benchmarks/floor.py RUNS OUT
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import jinja2
+
+PAGE = """<!doctype html>
+<html lang="en"><meta charset="utf-8"><title>{{ case.id }} · {{ run.model }}</title>
+<h1>{{ case.input }}</h1>
+<p>{{ "Passed" if case.passed else "Failed" }} · {{ run.model }} · {{ run.started_at }}</p>
+<dl>{% for name, value in case.items() %}<dt>{{ name }}</dt><dd>{{ value }}</dd>{% endfor %}</dl>
+</html>
+"""
+
+
+def main(runs: Path, out: Path) -> None:
+    template = jinja2.Environment(autoescape=True).from_string(PAGE)
+    for path in sorted(runs.glob("*.json")):
+        run = json.loads(path.read_bytes())
+        (folder := out / path.stem).mkdir(parents=True)
+        for case in run["cases"]:
+            (folder / f"{case['id']}.html").write_text(template.render(run=run, case=case), "utf-8")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
