@@ -51,13 +51,14 @@ def command(paths: tuple[Path, ...], dry_run: bool, **flags: Any) -> None:
       evalpress ingest logs/ --suite support-chat
       evalpress ingest sheet.csv --map expected=answer --map output=reply --dry-run
     """
+    gc.set_threshold(200_000)  # imports and runs make many objects, and hardly any garbage
+
     from generator.cli._receipts import Tally
     from generator.config import load_config
     from generator.intake.ingest import Ingest
     from generator.intake.options import Options
     from generator.resources import Project
 
-    gc.set_threshold(200_000)  # a large run is millions of objects, none of them garbage
     project = Project()
     config = load_config(project)
     tally = Tally(config, dry_run)

@@ -15,6 +15,7 @@ _UNDECIDED: dict[str, Status] = {
     **dict.fromkeys(("unscored", "pending", "pendente", "completed", "done"), "unscored"),
 }
 _PARTIAL = re.compile(r"par[ct]ial|partly|incomplet|em_parte|not_attempted")
+_DATA_FILE = re.compile(r"(?:^|[/\\])([^/\\]+)\.(?:jsonl?|[ct]sv|xlsx|ya?ml|parquet)$")
 _DURATION = re.compile(r"(.*\d) ?(ms|s|secs?|seg|seconds|segundos|min)", re.IGNORECASE)
 _STOPWATCH = re.compile(r"(0?0):([0-5]\d):([0-5]\d(?:\.\d+)?)")
 
@@ -28,6 +29,12 @@ def label(value: Any) -> str:
     if isinstance(value, dict | list):
         raise ValueError("a name")
     return text(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
+
+
+def suite(value: Any) -> str:
+    """`dataset` is often a path, which differs from one machine to the next."""
+    file = _DATA_FILE.search(name := label(value))
+    return file[1] if file else name
 
 
 def flag(value: Any) -> bool:

@@ -42,7 +42,7 @@ NUMERIC: dict[str, Callable[..., Any]] = {
 }
 TEXTS = ("input", "expected", "output")
 LABELS = (
-    *("id", "name", "category", "repeat", "answered_by", "suite", "model", "variant", "run"),
+    *("id", "name", "category", "repeat", "answered_by", "model", "variant", "run"),
     *("commit", "branch", "prompt_version", "dataset_version", "judge_model"),
 )
 COUNTS = ("input_tokens", "output_tokens", "total_tokens", "retries")
@@ -54,6 +54,7 @@ READERS: dict[str, Callable[..., Any]] = {
     **dict.fromkeys(("judge_passed", "schema_valid", "fallback"), cells.flag),
     **dict.fromkeys(("passed", "status"), cells.verdict),
     **dict.fromkeys(("reason", "judge_reason"), _prose),
+    "suite": cells.suite,
     "date": _date,
     "error": cells.error,
     "trace_url": cells.address,

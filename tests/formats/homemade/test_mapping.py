@@ -112,6 +112,11 @@ def test_a_judge_or_an_embedding_model_is_not_the_model(evalpress):
     assert run.cases[0].metrics == {"gpt4_score": 4, "claude_score": 5}
 
 
+def test_a_dataset_s_path_gives_only_its_name_to_the_suite(evalpress):
+    data = {"dataset": "C:\\evals\\faq.jsonl", "results": [{"id": "a", "ok": True}]}
+    assert ingested(evalpress, "r.json", data)[0].suite == "faq"
+
+
 def test_positional_names_are_not_ids(evalpress):
     rows = ({"id": f"test_case_{n}", "input": f"Q{n}", "passed": True} for n in range(2))
     (run,) = ingested(evalpress, "r.jsonl", json_lines(*rows))
