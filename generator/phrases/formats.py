@@ -17,6 +17,7 @@ PHRASES = {
     "formats.unjudged": N_("The judge gave no score for %(missing)s of the %(of)s answers."),
     "formats.cached": N_("This answer came from a cache, so its time was not measured."),
     "formats.no_assertions": N_("This case has no assertion, so any answer passes."),
+    "formats.extracted": N_("The answer was read as “%(answer)s”."),
     "formats.valid_schema": N_("follows the schema"),
     "formats.assertion": N_("assertion"),
     "formats.rating": N_("The judge's rating, averaged over the turns of a question."),

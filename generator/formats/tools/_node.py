@@ -60,7 +60,9 @@ class Node:
 
     @property
     def name(self) -> str | None:
-        """Text that names something, and so is never blank."""
+        """Text that names something, and so is never blank. pandas turns the id 81 into 81.0."""
+        if isinstance(self.value, float) and self.value.is_integer():
+            return str(int(self.value))
         return (self.text or "").strip() or None
 
     @property

@@ -16,7 +16,7 @@ Item = TypeVar("Item")
 Key = TypeVar("Key")
 
 # pytest numbers the parameters that it can't print: `test_chat[test_case0]`.
-NUMBERED_PARAMETER = re.compile(r"\[(?:[A-Za-z_]*\d+|.*-[A-Za-z_]+\d+)\]$")
+NUMBERED_PARAMETER = re.compile(r"^([^\[]*+)\[(?:[A-Za-z_]*\d+|.*-[A-Za-z_]+\d+)\]$")
 SHARE = (0.0, 1.0)
 NO_DIRECTION = Scorer(direction="none")
 

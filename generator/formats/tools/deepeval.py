@@ -109,7 +109,7 @@ def _result(row: Node, names: Counter[str | None]) -> Result:
         context=(row["retrievalContext"] or row["context"]).texts,
         tool_calls=_chat.tool_calls([*calls], "name", "inputParameters") if calls.is_list else None,
         checks=[_check(one) for one in (*metrics, *row["classifications"])],
-        checker=digest([(_name(one), one["threshold"].value) for one in metrics])[:12],
+        checker=digest([(_name(one), one["threshold"].number) for one in metrics])[:12],
         metrics={_name(m): score for m in metrics if (score := m["score"].number) is not None},
         # `runDuration` and `evaluationCost` are the judge's, not the model's.
         latency_ms=row["completionTime"].seconds_as_ms,

@@ -159,7 +159,8 @@ def _result(request: Node, stats: Node, split: str) -> Result:
         for r in instance["references"]
         if "correct" in r["tags"].texts
     ]
-    options = {letter: text.text for letter, text in request["output_mapping"].fields.items()}
+    mapping = request["output_mapping"]
+    options = {letter: mapping[letter].text for letter in sorted(mapping.fields)}
     listed = [f"{letter}) {text}" for letter, text in options.items()]
     # Where each option is scored apart, the completion is only an echo of the prompt.
     output = None if request["reference_index"] else answer["completions"][0]["text"].text

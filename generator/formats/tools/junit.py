@@ -1,6 +1,7 @@
 """JUnit XML, as pytest and most other test runners write it."""
 
 import re
+from datetime import datetime
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
@@ -9,11 +10,11 @@ from defusedxml.ElementTree import fromstring
 from generator.errors import UserError
 from generator.files import limits
 from generator.files.source import Source
-from generator.files.values import fold
+from generator.files.values import fold, to_moment
 from generator.formats.base import Format, Reading
 from generator.formats.cases import check_totals
 from generator.formats.tools._node import Node
-from generator.formats.tools._runs import NUMBERED_PARAMETER, earliest, merged
+from generator.formats.tools._runs import NUMBERED_PARAMETER, merged
 from generator.phrases import phrase
 from generator.schema import Check, Draft, Result, Totals, Words, digest
 
@@ -48,7 +49,7 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     draft = Draft(
         suite=_suite_name(root, suites),
         model=(settings["model"] or settings["modelo"]).name,
-        started_at=earliest(Node(one.get("timestamp")) for one in (root, *suites)),
+        started_at=None if reading.dated else _start([root, *suites], reading),
         prompt_version=settings["prompt_version"].name,
         cases=merged(results),
     )
@@ -80,6 +81,12 @@ def _parse(source: Source) -> Element:
         if not (level := [child for element in level for child in element]):
             return root
     raise limits.too_deep(source.path)
+
+
+def _start(suites: list[Element], reading: Reading) -> datetime | None:
+    """Some runners write the time in the machine's own way, as 03/04/2026."""
+    times = (to_moment(suite.get("timestamp"), reading.date_order) for suite in suites)
+    return min(filter(None, times), default=None)
 
 
 def _was_interrupted(case: Element) -> bool:
@@ -117,7 +124,7 @@ def _result(case: Element, suite: Element) -> Result:
     )
     _add_properties(result, _properties(case))
     if result.input:
-        result.id = NUMBERED_PARAMETER.sub(f"[{digest(result.input)[:12]}]", result.id)
+        result.id = NUMBERED_PARAMETER.sub(rf"\1[{digest(result.input)[:12]}]", result.id)
     if failures := case.findall("failure"):
         result.status = "fail"
         result.checks = [

@@ -101,9 +101,17 @@ def _scores(top: Node, task: str) -> dict[str, float]:
     """Keys are `metric,filter`; releases before 0.4 have no filters."""
     found = top["results"][task].numbers
     filtered = {key: value for key, value in found.items() if "," in key} or found
+    config = top["configs"][task]
+    declared = [
+        f"{metric['metric'].name},{one['name'].name or 'none'}"
+        for one in config["filter_list"] or [Node()]
+        for metric in config["metric_list"]
+    ]
+    # The task's own order says which leads, even after a formatter has sorted the file's keys.
+    ordered = {key: filtered[key] for key in declared if key in filtered} | filtered
     return {
         metric_name(*key.split(",", 1)): value
-        for key, value in filtered.items()
+        for key, value in ordered.items()
         if "_stderr" not in key and key not in ("alias", "name", "sample_len")
     }
 

@@ -4,6 +4,7 @@ from generator.errors import UserError
 from generator.formats.tools import _chat
 from generator.formats.tools._node import Node
 from generator.formats.tools._runs import grouped, verdict
+from generator.phrases import phrase
 from generator.schema import Check, Result
 
 _VERDICTS = {"acc", "acc_norm", "exact_match", "em", "math_verify", "pass@1", "pass_at_1"}
@@ -55,7 +56,8 @@ def _result(
     if names and names[0] not in graded and _is_verdict(names[0]):
         value, row = scores[names[0]]
         extracted = row["filtered_resps"][0].value
-        message = extracted if isinstance(extracted, str) and extracted != result.output else None
+        is_excerpt = isinstance(extracted, str) and extracted != result.output
+        message = phrase("formats.extracted", answer=extracted) if is_excerpt else None
         result.status = verdict(value == 1)
         result.checks = [Check(label=names[0], passed=value == 1, message=message)]
     return result
@@ -68,9 +70,7 @@ def _is_verdict(name: str) -> bool:
 
 def _add_texts(result: Result, row: Node, *, by_length: bool) -> None:
     doc, arguments = row["doc"], row["arguments"]
-    requests = [
-        [*one.fields.values()] or [*one] for one in [*arguments.fields.values(), *arguments]
-    ]
+    requests = [_in_order(request) for request in _in_order(arguments)]
     prompt = requests[0][0] if requests and requests[0] else Node()
     # The prompt holds examples and a model's chat template, so the document's question is better.
     asked = next((doc[key].text for key in _QUESTIONS if isinstance(doc[key].value, str)), None)
@@ -86,6 +86,11 @@ def _add_texts(result: Result, row: Node, *, by_length: bool) -> None:
         result.output = responses[0].text
     listed = "\n".join(f"- {option}" for option in options) if len(options) > 1 else None
     result.input = "\n\n".join(filter(None, [asked, listed])) or None
+
+
+def _in_order(listed: Node) -> list[Node]:
+    """A list, which later releases write as an object: `arg_0`, `arg_1`, … `arg_10`."""
+    return [listed[key] for key in sorted(listed.fields, key=lambda k: (len(k), k))] or [*listed]
 
 
 def _continuations(requests: list[list[Node]]) -> list[str]:

@@ -32,6 +32,7 @@ _METRIC = re.compile(
 )
 _LOWER_IS_BETTER = ("noise_sensitivity", "harmfulness", "maliciousness")
 _QUOTED = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\"""", re.DOTALL)
+_TEXTS = re.compile(rf"\[\s*+(?:(?:{_QUOTED.pattern})[\s,]*+)*+\]", re.DOTALL)
 
 
 def _rows(source: Source) -> list[Node]:
@@ -73,7 +74,12 @@ def detect(source: Source) -> bool:
 
 def read(source: Source, reading: Reading) -> list[Draft]:
     rows = Node([row.value for row in _rows(source)]).rows("row")
-    cases = finish_cases(_result(row) for row in rows)
+    results = [_result(row) for row in rows]
+    # Means or units that someone added in a spreadsheet are no case.
+    whole = [one for one in results if one.output or one.expected or one.context] or results
+    if left_out := len(results) - len(whole):
+        reading.remarks.append(f"left out {left_out} row(s) with no response, reference or context")
+    cases = finish_cases(whole)
     scorers = {
         name: Scorer(
             signature=f"ragas|{name}",
@@ -107,15 +113,15 @@ def _result(row: Node) -> Result:
 
 def _listed(cell: Node) -> Node:
     """pandas writes a list as Python prints it, and an array without the commas."""
-    text = cell.value
-    if not isinstance(text, str) or not text.startswith("["):
+    text = cell.value.strip() if isinstance(cell.value, str) else ""
+    if not text.startswith("["):
         return cell
     with (
         suppress(ValueError, TypeError, SyntaxError, MemoryError, RecursionError),
         warnings.catch_warnings(),
     ):
         warnings.simplefilter("ignore")  # about unknown escapes
-        if not _QUOTED.sub("", text).strip("[], \n"):
+        if _TEXTS.fullmatch(text):
             return Node([ast.literal_eval(quoted) for quoted in _QUOTED.findall(text)])
         if text.startswith("[{"):
             return Node(ast.literal_eval(text))

@@ -133,6 +133,7 @@ def _result(row: Node, golden: Node) -> Result:
     check = Check(label=phrase("formats.valid_schema"), passed=valid, message=message)
     return Result(
         id=case_id,
+        name=case_id,  # the input is a JSON object, which makes a poor title
         status="error" if error else "unscored",
         error=": ".join(filter(None, [error, row["sanitized_message"].name])) or None,
         category=row["task_id"].name,

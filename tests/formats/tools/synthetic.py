@@ -32,7 +32,7 @@ def ragas():
     return {
         "shop.csv": "user_input,retrieved_contexts,response,reference,"
         "answer_relevancy,faithfulness,noise_sensitivity\n"
-        "Qual é o prazo de troca?,\"['Troca: 30 dias.', 'Com nota.']\",30 dias,30 dias,0.75,1.0,0.0\n"
+        "Qual é o prazo de troca?,\"['Troca: 30 dias.', 'Com nota.']\",30 dias,30 dias,0.75,1,0\n"
         "When do you open?,['At 9.'],At 10.,At 9.,0.25,,0.5\n"
         "Do you ship abroad?,[],Yes.,No.,0.5,0.5,0.25\n"
     }

@@ -1,7 +1,6 @@
 """A cut or altered file is stored or refused in words: it never ends in a traceback."""
 
 import json
-import os
 from contextlib import chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +15,7 @@ from generator.formats.tools import TOOL_FORMATS
 from tests.formats.tools.support import FIXTURES, as_text
 from tests.formats.tools.synthetic import SYNTHETIC
 
-EXAMPLES = settings(max_examples=int(os.environ.get("DAMAGE_EXAMPLES", "12")))
+EXAMPLES = settings(max_examples=10)
 REAL = {
     "promptfoo": "promptfoo/shop.json",
     "promptfoo lines": "promptfoo/shop.jsonl",

@@ -103,3 +103,9 @@ def test_an_answer_key_gives_exam_verdicts(evalpress):
     files = {"exams/model_answer/tiny-2b.json": rows, "exams/question.jsonl": questions}
     [run] = ingest_files(evalpress, files)
     assert run.counts == (3, 1, 2, 0)
+
+
+def test_an_id_written_with_a_point_still_joins(evalpress, files):
+    files[ANSWERS][0]["question_id"] = 81.0
+    [run] = ingest_files(evalpress, files)
+    assert run.by_id["81"].category == "refunds"

@@ -52,3 +52,10 @@ def test_a_numbered_parameter_is_known_by_its_question(evalpress):
 def test_entities_are_refused(evalpress):
     xml = '<!DOCTYPE t [<!ENTITY a "b">]><testsuite><testcase name="&a;"/></testsuite>'
     assert "entities" in evalpress("ingest", evalpress.write("a.xml", xml), code=2).stderr
+
+
+def test_an_ambiguous_date_asks_for_its_order(evalpress):
+    xml = '<testsuite timestamp="03/04/2026 10:00:00"><testcase name="a"/></testsuite>'
+    assert "--date-order" in evalpress("ingest", evalpress.write("a.xml", xml), code=2).stderr
+    [run] = ingest(evalpress, "a.xml", "--date-order", "dmy")
+    assert run.row["started_at"] == "2026-04-03T10:00:00Z"

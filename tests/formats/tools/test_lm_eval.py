@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from generator.phrases import say
 from tests.formats.tools.support import FIXTURES, ingest, ingest_files
 
 GROUP = FIXTURES / "lm-eval/group"
@@ -75,3 +76,13 @@ def test_a_release_before_filters(evalpress):
     }
     [run] = ingest_files(evalpress, {"old.json": results})
     assert (run.model, run.row["metrics"]) == ("gpt2", {"acc": 0.5})
+
+
+def test_the_tasks_own_order_says_which_filter_leads(evalpress):
+    rows = [{"doc_id": 0, "filter": "strict", "em": 0, "resps": [["So. Or not."]]}]
+    files = task({"em,loose": 1, "em,strict": 0}, rows)
+    config = {"metric_list": [{"metric": "em"}], "filter_list": [{"name": "strict"}]}
+    files[f"results_{TIME}.json"]["configs"] = {"shop": config}
+    [run] = ingest_files(evalpress, files)
+    assert run.leads_with == ("pass_rate", 0)
+    assert say(run.cases[0].checks[0].message) == "The answer was read as “So.”."

@@ -44,7 +44,7 @@ def is_lookup(entry):
 def test_a_file_gives_its_facts(entry, ingested):
     path, facts = SAMPLES / entry["path"], Facts(entry["facts"])
     if is_lookup(entry):
-        path = path.parents[{"question.jsonl": 0}.get(path.name, 1 + ("golden" in str(path)))]
+        path = path.parents[1] if entry["format"] == "oab" else SAMPLES / entry["format"]
         facts.pop("runs")
     runs = ingested(path)
     assert {run.origin.format for run in runs} == {entry["format"]}
@@ -187,8 +187,8 @@ def check_inspect(runs, facts):
     assert len(tries) in (0, facts.pop("reported_total_samples"))
     for grades in facts.pop("score_values").values():
         assert Counter(one.status for one in tries) == {GRADES[g]: n for g, n in grades.items()}
-    assert bool(run.leads_with) == bool(scores := facts.pop("metrics"))
-    for score in scores:
+    assert bool(run.leads_with) == bool(facts["metrics"])
+    for score in facts.pop("metrics"):
         assert run.leads_with[1] == round(run.row["metrics"]["accuracy"], 4)
         assert run.row["metrics"]["accuracy"] == score["accuracy"]
         assert run.row["metrics"]["stderr"] == score["stderr"]

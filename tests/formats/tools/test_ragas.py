@@ -47,3 +47,8 @@ def test_inserting_a_row_shifts_no_case(evalpress):
 def test_an_array_printed_without_commas_is_a_list(evalpress):
     [run] = ingest_files(evalpress, {"a.csv": CSV.replace("dias.', 'Com", "dias.'\n 'Com")})
     assert run.cases[0].context == ["Troca: 30 dias.", "Com nota."]
+
+
+def test_a_row_of_means_is_no_case(evalpress):
+    [run] = ingest_files(evalpress, {"a.csv": f"{CSV}Média,,,,0.5,0.75,0.25\n"})
+    assert len(run.cases) == 3
