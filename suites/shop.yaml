@@ -19,8 +19,9 @@ cases:
     input: What time do you close on Saturday?
     expected: On Saturday we close at 13:00.
     contains: [["13:00", 13h, 1 pm, 1pm, "1:00 pm", 1 p.m.]]
+    not_matches: ['(?i)\bclosed\b[^.]*\bfrom\b']
     must_pass: [We close at 1 PM on Saturdays.]
-    must_fail: ["On Saturday we close at 18:00."]
+    must_fail: ["On Saturday we close at 18:00.", "We are closed on Saturday from 9:00 to 13:00."]
 
   - id: sunday-en
     category: facts-en
@@ -52,8 +53,8 @@ cases:
     dimensions: {language: en, topic: returns}
     input: How long do I have to return something, and what must I bring?
     expected: You have 30 days, and you must bring the receipt.
-    contains: [[30 days, thirty days], receipt]
-    must_pass: [Bring your receipt within thirty days.]
+    contains: [[30 days, 30-day, thirty days], receipt]
+    must_pass: [Bring your receipt within thirty days., We have a 30-day policy. Bring the receipt.]
     must_fail: ["You have 7 days, and you must bring the receipt.", You have 30 days.]
 
   - id: warranty-en

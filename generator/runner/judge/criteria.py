@@ -1,12 +1,13 @@
 """What a judge is asked. A change of wording changes the signature, and so empties the cache."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from generator.config.runner import JudgeConfig
 from generator.phrases import phrase
-from generator.schema import Result, Scorer, digest
+from generator.schema import Result, Scorer, Turn, digest
 
 _ROLE = (
     "You grade a chat assistant. You get a JSON object with a question and the assistant's "
@@ -84,11 +85,12 @@ def evidence_of(result: Result) -> dict[str, Any]:
     """The judge sees neither the checker's verdict nor the model's name."""
     earlier = [message.model_dump() for message in result.messages if message.role != "system"]
     around = {"conversation": earlier, "documents": result.context}
+    turns: Sequence[Turn | Result] = result.turns or [result]
     exchanges = [
         {"question": turn.input}
         | ({"reference": turn.expected} if turn.expected else {})
         | {"answer": turn.output}
-        for turn in result.turns or [result]
+        for turn in turns
     ]
     judged = exchanges[0] if len(exchanges) == 1 else {"turns": exchanges}
     return {name: value for name, value in around.items() if value} | judged
