@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from statistics import fmean
 from typing import Any
+from unicodedata import normalize
 
 from generator.errors import UserError
 from generator.files.values import is_missing, to_bool, to_moment, to_number
@@ -105,7 +106,7 @@ class Head:
         if name == "date" and not self._reading.dated:
             self.facts["started_at"] = to_moment(value, self._reading.date_order)
         elif name not in ("date", "run"):
-            self.facts[name] = value
+            self.facts[name] = normalize("NFC", value)
 
     def _keep(self, name: str, value: Any) -> None:
         key = key_of(name)

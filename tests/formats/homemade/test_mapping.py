@@ -96,6 +96,11 @@ def test_a_wrong_mapping_is_named(evalpress, flag, message):
     assert message in refusal(evalpress, "r.csv", "question,answer\nQ,A\n", "--map", flag)
 
 
+def test_a_mapping_that_a_tool_s_reader_does_not_use_is_reported(evalpress):
+    path = evalpress.write("r.xml", '<testsuite name="s"><testcase name="a"/></testsuite>')
+    assert "--map is not used for junit" in evalpress("ingest", path, "--map", "id=name").stderr
+
+
 def test_a_dry_run_shows_the_mapping_and_stores_nothing(evalpress):
     path = evalpress.write("r.csv", "pergunta,resposta,ok\nTem troca?,Tem.,sim\n")
     done = evalpress("ingest", path, "--dry-run")
