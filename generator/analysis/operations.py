@@ -49,20 +49,17 @@ class Operations:
     known: Counter[Amount | Event] = field(default_factory=Counter)  # the cases in each sum
     troubles: Counter[Trouble] = field(default_factory=Counter)  # a case has one at most
 
-    def add(self, results: Iterable[Result], model: str, prices: Mapping[str, Price]) -> None:
-        for result in results:
-            self.cases += 1
-            self.judged += result.status in ("pass", "fail")
-            if result.latency_ms is not None:
-                self.times.append(result.latency_ms)
-            if trouble := trouble_of(result):
-                self.troubles[trouble] += 1
-            self._sum("input_tokens", result.input_tokens)
-            self._sum("output_tokens", result.output_tokens)
-            self._sum("tokens", tokens_of(result))
-            self._sum("cost", cost_of(result, model, prices))
-            for event, happened in EVENTS.items():
-                self._sum(event, happened(result))
+    def add(self, results: Sequence[Result], model: str, prices: Mapping[str, Price]) -> None:
+        self.cases += len(results)
+        self.judged += sum(r.status in ("pass", "fail") for r in results)
+        self.times += [r.latency_ms for r in results if r.latency_ms is not None]
+        self.troubles.update(filter(None, map(trouble_of, results)))
+        self._sum("input_tokens", (r.input_tokens for r in results))
+        self._sum("output_tokens", (r.output_tokens for r in results))
+        self._sum("tokens", map(tokens_of, results))
+        self._sum("cost", (cost_of(r, model, prices) for r in results))
+        for event, happened in EVENTS.items():
+            self._sum(event, map(happened, results))
 
     def latency(self, percent: int) -> float | None:
         return stats.percentile(self.times, percent) if self.times else None
@@ -85,10 +82,10 @@ class Operations:
         recorded = any(self.known[event] for event in EVENTS)
         return recorded or bool(self.troubles.keys() - {"wrong_content"})
 
-    def _sum(self, name: Amount | Event, value: float | None) -> None:
-        if value is not None:
-            self.sums[name] = self.sums.get(name, 0) + value
-            self.known[name] += 1
+    def _sum(self, name: Amount | Event, values: Iterable[float | None]) -> None:
+        if recorded := [value for value in values if value is not None]:
+            self.sums[name] = self.sums.get(name, 0) + sum(recorded)
+            self.known[name] += len(recorded)
 
 
 def trouble_of(result: Result) -> Trouble | None:

@@ -105,6 +105,8 @@ class RunLists(Lists[Result]):
         )
 
     def _filter(self, items: Sequence[Result]) -> dict[str, str] | None:
+        if len(items) == len(self._summary.outcomes):
+            return {}
         categories, statuses = {r.category for r in items}, {r.status for r in items}
         for category in (None, *(categories if len(categories) == 1 else ())):
             for status in (None, *(statuses if len(statuses) == 1 else ())):
