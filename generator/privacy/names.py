@@ -27,11 +27,13 @@ _PLACEHOLDER = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def is_secret_name(name: str) -> bool:
     words = _words(name[-80:])
     return is_sure_name(name) or bool(_LIKELY.search(words) and not _MODEL_TOKEN.search(words))
 
 
+@lru_cache(maxsize=4096)
 def is_sure_name(name: str) -> bool:
     """`api_key` is a secret wherever it stands; `token` and `secret` are everyday words too."""
     return bool(_SURE.search(_words(name[-80:])))
@@ -48,6 +50,5 @@ def looks_generated(value: str, shortest: int) -> bool:
     return len(value) >= shortest and (mixed or bool(re.search("[A-Za-z]{24}", value)))
 
 
-@lru_cache(maxsize=4096)
 def _words(name: str) -> str:
     return " ".join(_WORD.findall(name)).lower()

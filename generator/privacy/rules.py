@@ -5,9 +5,10 @@ stretch, so masking takes time in proportion to the text, whatever the text is.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from generator.privacy.clues import NAME_ENDS, has_long_word, has_named_value, has_slash
 from generator.privacy.names import is_placeholder, is_secret_name, is_sure_name, looks_generated
 
 MASK = "[redacted]"
@@ -23,6 +24,8 @@ class Rule:
     mask: str = MASK
 
 
+Family = tuple[Callable[[str], bool], Sequence[Rule]]
+
 # The start of a word, also after an escaped line break or a percent-encoded sign.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 _QUOTE = r"""(?:\\{0,3}["'`])"""
@@ -35,15 +38,11 @@ _KEYS = {
     ("sk_live_", "sk_test_", "rk_live_", "whsec_", "github_pat_", "lsv2_"): r"\w{16,}",
     ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "gsk_", "hf_", "r8_"): "[A-Za-z0-9]{20,}",
     ("npm_", "nfp_", "sbp_", "dop_v1_", "shpat_", "dapi"): "[A-Za-z0-9]{32,}",
-    ("xoxa-", "xoxb-", "xoxp-", "xoxr-", "xoxs-", "xapp-"): "[A-Za-z0-9-]{10,}",
+    ("xoxa-", "xoxb-", "xoxp-", "xoxr-", "xoxs-", "xapp-"): "[A-Za-z0-9-]{14,}",
     ("AIza", "ya29.", "GOCSPX-", "pypi-AgE", "pcsk_", "sb_secret_"): _URL_SAFE + "{24,}",
     ("AKIA", "ASIA"): "[A-Z0-9]{16}(?![A-Za-z0-9])",
     ("SG.",): rf"{_URL_SAFE}{{22}}\.{_URL_SAFE}{{43}}",
 }
-_NAME_ENDS = (
-    *("key", "token", "secret", "password", "passwd", "passphrase", "pwd", "credential", "bypass"),
-    *("senha", "_api", "a api", "e api", "acesso"),
-)
 _URL_KEYS = frozenset({"key", "sig", "signature", "x-amz-signature", "x-goog-signature", "jwt"})
 _ANYBODY = frozenset({"user", "username", "usuario", "usuário", "you", "name", "public", "shared"})
 
@@ -103,7 +102,16 @@ def _is_somebody(match: re.Match[str]) -> bool:
     return match["user"].lower() not in _ANYBODY
 
 
-SECRETS = (
+_KEY_SHAPES = (
+    *(_key_rule(starts, rest) for starts, rest in _KEYS.items()),
+    Rule(
+        "token in a URL",
+        r"(?:hooks\.slack\.com/\w{1,16}/|discord(?:app)?\.com/api/webhooks/|api\.telegram\.org/bot)"
+        r"(?P<secret>[\w/:-]{16,})",
+        ("hooks", "telegram"),
+    ),
+)
+_ANYWHERE = (
     Rule(
         "private key",
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----"
@@ -111,7 +119,6 @@ SECRETS = (
         rf"(?:(?:\s|\\[nr]|{_B64}){{0,40}}-----END [A-Z ]{{0,40}}-----)?",
         ("private key",),
     ),
-    *(_key_rule(starts, rest) for starts, rest in _KEYS.items()),
     Rule(
         "access token",
         rf"(?<![_-]){_START}eyJ{_URL_SAFE}{{8,}}+\.{_URL_SAFE}{{2,}}+\.{_URL_SAFE}*+",
@@ -137,24 +144,19 @@ SECRETS = (
         _is_generated,
     ),
     Rule(
-        "password in a URL",
-        r"://[^\s/:@\"']{0,256}+:(?P<secret>[^\s/\"']{1,512})@(?=[\w\[])",
-        ("://",),
-        _is_real,
-    ),
-    Rule("token in a URL", r"://(?P<secret>[\w.~%-]{16,512}+)@", ("://",), _is_generated),
-    Rule(
         "token in a URL",
-        r"(?:[?&#]|&amp;)(?P<name>[\w.-]{1,64}+)=(?P<secret>[^\s&#?\"'`<>()\\]*[\w=%-])",
+        r"[?&#](?:amp;)?+(?P<name>[\w.-]{1,64}+)=(?P<secret>[^\s&#?\"'`<>()\\]*[\w=%-])",
         ("=",),
         _is_url_secret,
     ),
     Rule(
-        "token in a URL",
-        r"(?:hooks\.slack\.com/\w{1,16}/|discord(?:app)?\.com/api/webhooks/|api\.telegram\.org/bot)"
-        r"(?P<secret>[\w/:-]{16,})",
-        ("hooks", "telegram"),
+        "named secret",
+        rf"--(?P<name>[a-z][a-z_-]{{3,30}}+) {_QUOTE}?(?P<secret>\w[\w.~+/=-]*+)",
+        ("--",),
+        _is_flag_secret,
     ),
+)
+_NAMED = (
     Rule(
         "named secret",  # in quotes, a password may have any punctuation
         rf"(?i)(?:password|senha){_QUOTE}: ?{_QUOTE}(?P<secret>[^\s\"'`\\]{{6,200}}+){_QUOTE}",
@@ -163,18 +165,21 @@ SECRETS = (
     ),
     Rule(
         "named secret",
-        rf"--(?P<name>[a-z][a-z_-]{{3,30}}+) {_QUOTE}?(?P<secret>\w[\w.~+/=-]*+)",
-        ("--",),
-        _is_flag_secret,
-    ),
-    Rule(
-        "named secret",
-        rf"(?i)(?P<word>{'|'.join(_NAME_ENDS)})"
+        rf"(?i)(?P<word>{'|'.join(NAME_ENDS)})"
         rf"(?P<closed>{_QUOTE})?(?P<sign>[ \t]{{0,4}}[:=][ \t]{{0,4}})(?P<quote>{_QUOTE})?"
         r"(?P<secret>[^\s\"'`\\,;&()\[\]{}<>]*[^\s\"'`\\,;&()\[\]{}<>.])",
-        _NAME_ENDS,
+        NAME_ENDS,
         _is_assigned_secret,
     ),
+)
+_IN_ADDRESSES = (
+    Rule(
+        "password in a URL",
+        r"://[^\s/:@\"']{0,256}+:(?P<secret>[^\s/\"']{1,512})@(?=[\w\[])",
+        ("://",),
+        _is_real,
+    ),
+    Rule("token in a URL", r"://(?P<secret>[\w.~%-]{16,512}+)@", ("://",), _is_generated),
     Rule(
         "home folder",
         r"(?:(?<![\w.~)\]}-])|(?<=\\[nrt]))(?:/mnt/[a-z]|/var|/?[A-Z]:|/c)?/(?:home|Users)/"
@@ -191,4 +196,12 @@ SECRETS = (
         _is_somebody,
         "~",
     ),
+)
+
+# Each family with its clue. A private key goes first, before a stretch of it is taken for another.
+SECRETS: tuple[Family, ...] = (
+    (bool, _ANYWHERE),
+    (has_long_word, _KEY_SHAPES),
+    (has_slash, _IN_ADDRESSES),
+    (has_named_value, _NAMED),
 )

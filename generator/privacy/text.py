@@ -6,7 +6,7 @@ from functools import cache, lru_cache, partial
 
 from generator.config.privacy import PrivacyConfig
 from generator.privacy.personal import PERSONAL
-from generator.privacy.rules import MASK, SECRETS, Rule
+from generator.privacy.rules import MASK, SECRETS, Family, Rule
 
 _compiled = cache(re.compile)
 
@@ -14,10 +14,10 @@ _compiled = cache(re.compile)
 class TextMasker:
     def __init__(self, settings: PrivacyConfig) -> None:
         self._allowed = frozenset(settings.allow)
-        self._rules = [
-            *(Rule("configured pattern", pattern) for pattern in settings.patterns),
+        self._families: list[Family] = [
+            (bool, [Rule("configured pattern", pattern) for pattern in settings.patterns]),
             *SECRETS,
-            *(rule for name, rule in PERSONAL.items() if name in settings.mask),
+            (bool, [rule for name, rule in PERSONAL.items() if name in settings.mask]),
         ]
         # Keys, labels and system prompts repeat in every case.
         self._by_shape = lru_cache(maxsize=2048)(self._apply_rules)
@@ -35,7 +35,7 @@ class TextMasker:
     def _apply_rules(self, text: str) -> tuple[str, list[str]]:
         kinds: list[str] = []
         lowered = text.lower()
-        for rule in self._rules:
+        for rule in [rule for clue, rules in self._families if clue(lowered) for rule in rules]:
             for hint in rule.hints:
                 if hint in lowered:
                     text = _compiled(rule.pattern).sub(partial(self._replace, rule, kinds), text)

@@ -39,6 +39,7 @@ PERSONAL = PrivacyConfig(mask=["email", "phone", "cpf"])
         (f"model=m,api_key={BODY},seed=1", "model=m,api_key=[redacted],seed=1"),
         ('{"password": "correcthorse"}', '{"password": "[redacted]"}'),
         ('{"password": "Xk9&fj(2;"}', '{"password": "[redacted]"}'),
+        ("https://a.example/?q=1&amp;token=abc", "https://a.example/?q=1&amp;token=[redacted]"),
         ("senha: tucano2026", "senha: [redacted]"),
         (f"Chave da API: {BODY}", "Chave da API: [redacted]"),
         ("-----BEGIN {0}-----\n{1}\n-----END {0}-----".format("PRIVATE KEY", BODY), "[redacted]"),
@@ -118,6 +119,11 @@ def test_the_config_adds_patterns_and_exceptions():
 )
 def test_no_surroundings_hide_a_key(before, gap, start, body, after):
     assert f"7{body}" not in mask_text(f"{before}{gap}{start}7{body} {after}", PERSONAL)
+
+
+@pytest.mark.parametrize("key", ["sk-" + "a1" * 8, "xoxb-" + "a1" * 7, "AKIA" + "A1" * 8])
+def test_the_shortest_keys_are_found(key):
+    assert mask_text(f"É {key}!") == "É [redacted]!"
 
 
 PIECES = ["key", "token", "password", "=", ": ", '"', " ", "://", "@", "?", "&", "sk-", "/home/"]
