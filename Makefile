@@ -2,7 +2,10 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: serve build test lint tools
+# The tests start many processes, and each would compile the package anew.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: serve build test lint tools messages
 
 serve: $(VENV)/.installed ## Build the site of runs/ and preview it
 	$(BIN)/evalpress serve
@@ -21,6 +24,9 @@ lint: $(VENV)/.dev
 
 tools: $(VENV)/.dev
 	sh tests/install-tools.sh $(BIN)
+
+messages: $(VENV)/.dev ## Bring the translations in site_src/locales/ up to date with the source
+	$(BIN)/python -m tests.site.messages
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -101,7 +101,8 @@ def test_no_csv_cell_starts_a_formula(site):
 
 PIECES = st.sampled_from([*TEXTS, "**", "`", "```", "\n", "\n\n", "- ", "> ", "# ", "|", "[", "]("])
 ANSWERS = st.lists(PIECES | st.text(max_size=5), max_size=12).map("".join)
-ALLOWED = "a blockquote br code del div em hr ins li mark ol p pre s span strong table tbody td thead tr ul"
+ALLOWED = "a br code del div em hr ins li mark ol p pre s span strong ul"
+ALLOWED += " blockquote table tbody td thead tr"
 
 
 @given(ANSWERS, ANSWERS)
