@@ -26,6 +26,9 @@ class Source:
         """`content` stands in for the file: a download, or a member of an archive."""
         self.path = path
         self.companions: list[Source] = []
+        # Companions that serve many runs keep growing. A reader may then give the parts that
+        # are about this file's runs, which are hashed in their place.
+        self.excerpts: list[Any] | None = None
         self._content = content
 
     @property
@@ -101,6 +104,8 @@ class Source:
     def fingerprint(self) -> list[str]:
         """Hashes of this file and its companions, the same whichever line ends git checked out."""
         own = hashlib.sha256(self.data.replace(b"\r\n", b"\n")).hexdigest()
+        if self.excerpts is not None:
+            return [own, hashlib.sha256(ascii(self.excerpts).encode()).hexdigest()]
         return [own, *sorted({part for other in self.companions for part in other.fingerprint()})]
 
     @cached_property

@@ -7,7 +7,7 @@ from generator.formats.tools import _chat
 from generator.formats.tools._node import Node, lines
 from generator.formats.tools._runs import earliest, grouped, merged
 from generator.formats.tools.fastchat_folder import ANSWERS, REFERENCES, Bench, question_id
-from generator.formats.tools.fastchat_judgments import add_judgments, judged_models
+from generator.formats.tools.fastchat_judgments import add_judgments, judged_models, judgments_of
 from generator.phrases import phrase
 from generator.schema import Choice, Draft, Message, Result, Turn
 
@@ -43,7 +43,7 @@ def read(source: Source, reading: Reading) -> list[Draft]:
 def answered_runs(source: Source, bench: Bench) -> list[Draft]:
     questions, references, judgments = bench.questions(), bench.references(), bench.judgments()
     by_model = grouped(lines(source).rows("answer"), lambda row: row["model_id"].name)
-    drafts = []
+    drafts, source.excerpts = [], []
     for model, rows in by_model.items():
         # An answer that was asked for again is appended, and FastChat keeps the last.
         answers = {question_id(row): row for row in rows}
@@ -59,7 +59,9 @@ def answered_runs(source: Source, bench: Bench) -> list[Draft]:
             ),
         )
         names = [model or "", *([source.path.stem] if len(by_model) == 1 else [])]
-        add_judgments(draft, judgments, names, {row["answer_id"].name for row in answers.values()})
+        own = judgments_of(names, judgments)
+        source.excerpts += [row.value for row in own]
+        add_judgments(draft, own, names, {row["answer_id"].name for row in answers.values()})
         if len(answers) < len(questions):
             draft.notices.append(
                 phrase("formats.fewer_cases", found=len(answers), of=len(questions))

@@ -21,6 +21,15 @@ def judged_models(judgments: list[Node]) -> dict[str, list[Node]]:
     return models
 
 
+def judgments_of(names: list[str], judgments: list[Node]) -> list[Node]:
+    spellings = {as_file_name(name) for name in names if name}
+    return [
+        row
+        for row in judgments
+        if any(as_file_name(row[key].name) in spellings for key in ("model", *_SIDES))
+    ]
+
+
 def add_judgments(
     draft: Draft, judgments: list[Node], names: list[str], answer_ids: set[str | None] | None
 ) -> None:

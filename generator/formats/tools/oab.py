@@ -38,6 +38,8 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     if len(drafts) == 1 and (path := _namesake(source, bench, METRICS)):
         for totals in bench.rows(path)[:1]:
             _add_totals(drafts[0], totals)
+            # Not its pairs with other models, which grow with every model that is added.
+            source.excerpts = [*(source.excerpts or []), drafts[0].metrics]
     return drafts
 
 

@@ -46,6 +46,7 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     if _is_golden_case(top):
         reading.remarks.append("holds a golden case, not a run; it is read with the reports")
         return []
+    source.excerpts = []  # a report is the same run after a golden case or a baseline is added
     golden = {case["case_id"].name: case for case in _golden_cases(source)}
     groups = grouped(top["results"].rows("result"), _subject)
     longest = max(map(len, groups.values()), default=0)

@@ -109,3 +109,13 @@ def test_an_id_written_with_a_point_still_joins(evalpress, files):
     files[ANSWERS][0]["question_id"] = 81.0
     [run] = ingest_files(evalpress, files)
     assert run.by_id["81"].category == "refunds"
+
+
+def test_judging_another_model_adds_only_that_models_run(evalpress, files):
+    ingest_files(evalpress, files)
+    files["shop/model_answer/other.jsonl"] = [answer(83, "No.", model="other")]
+    files["shop/question.jsonl"].append({"question_id": 83, "turns": ["Abroad?"]})
+    files[JUDGMENTS].append(judgment(83, 1, 5, model="other"))
+    assert sorted(run.model for run in ingest_files(evalpress, files)) == ["other", "shop-bot"]
+    files[JUDGMENTS].append(judgment(81, 1, 7))
+    assert len(ingest_files(evalpress, files)) == 3

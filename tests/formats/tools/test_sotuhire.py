@@ -32,3 +32,10 @@ def test_a_provider_that_was_given_up_on_is_partial(evalpress):
 def test_a_baseline_alone_is_totals(evalpress):
     [run] = ingest_files(evalpress, {"b.json": synthetic.sotuhire()["baselines/b1.json"]})
     assert (run.cases, run.row["cases"], run.leads_with) == ([], 2, ("schema_validity", 0.5))
+
+
+def test_a_new_golden_case_does_not_store_old_reports_again(evalpress):
+    files = synthetic.sotuhire()
+    ingest_files(evalpress, files)
+    files["golden-cases/review/c.json"] = files["golden-cases/review/a.json"] | {"case_id": "c"}
+    assert len(ingest_files(evalpress, files)) == 2
