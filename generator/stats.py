@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     Floats = NDArray[np.float64]
+    Bits = NDArray[np.uint8]
 
 ALPHA = 0.05
 Z95 = NormalDist().inv_cdf(1 - ALPHA / 2)
@@ -126,7 +127,7 @@ def sign_flip(differences: Sequence[float]) -> float:
     bound = 2 * math.exp(-((total / math.hypot(*moved)) ** 2) / 2)
     if len(moved) > _MOST_ENUMERATED and bound < 1 / (_SAMPLES + 1):
         return bound
-    return _permute([[d] for d in moved], lambda swapped: total - 2 * swapped[:, 0])
+    return _permute(moved, lambda swapped: total - 2 * swapped[:, 0])
 
 
 def _whole_steps(moved: Sequence[float]) -> list[int] | None:
@@ -215,7 +216,7 @@ def _divide(parts: "Floats", wholes: "Floats") -> "Floats":
 
 
 def _permute(
-    moves: "Sequence[Sequence[float] | Floats]", gap: "Callable[[Floats], Floats]"
+    moves: "Sequence[float | Sequence[float] | Floats]", gap: "Callable[[Floats], Floats]"
 ) -> float:
     """How often swapping cases between two runs leaves a gap as wide as the real one.
 
@@ -225,20 +226,38 @@ def _permute(
 
     if not moves:
         return 1.0
-    table = np.array(moves, dtype=float)
+    table = np.array(moves, dtype=float).reshape(len(moves), -1)
     observed = abs(gap(np.zeros_like(table[:1]))[0]) - _TOLERANCE
     exact = len(moves) <= _MOST_ENUMERATED
     hits = tries = 0 if exact else 1  # a sample counts the real arrangement too
-    for swaps in _swaps(len(moves), table.shape[1]):
-        hits += int((abs(gap(swaps @ table)) >= observed).sum())
+    add_up = _adder(table)
+    for swaps in _swaps(*table.shape):
+        hits += int((abs(gap(add_up(swaps))) >= observed).sum())
         tries += len(swaps)
         if hits >= _ENOUGH_HITS and not exact:
             break
     return hits / tries
 
 
-def _swaps(cases: int, columns: int) -> "Iterator[Floats]":
-    """Batches of rows of 0 and 1: every arrangement, or a fixed pseudo-random sample."""
+def _adder(moves: "Floats") -> "Callable[[Bits], Floats]":
+    """A function from rows of bits to the sums of the moves that each row picks."""
+    import numpy as np
+
+    def unpack(swaps: "Bits", count: int) -> "Floats":
+        return np.unpackbits(swaps, axis=1, count=count, bitorder="little").astype(float)
+
+    if moves.shape[1] > 2:
+        return lambda swaps: unpack(swaps, len(moves)) @ moves
+    # A scoreboard makes this test for every pair: look up the sum of eight cases at a time.
+    padded = np.concatenate([moves, np.zeros((-len(moves) % 32, moves.shape[1]))])
+    every_byte = unpack(np.arange(256, dtype=np.uint8)[:, None], 8)
+    sums = [(column.reshape(-1, 8) @ every_byte.T).ravel() for column in padded.T]
+    starts = 256 * np.arange(len(padded) // 8)
+    return lambda swaps: np.column_stack([of.take(starts + swaps).sum(1) for of in sums])
+
+
+def _swaps(cases: int, columns: int) -> "Iterator[Bits]":
+    """Batches of rows with a bit for each case: every arrangement, or a fixed pseudo-random sample."""
     import numpy as np
 
     exact, words = cases <= _MOST_ENUMERATED, (cases + 31) // 32
@@ -251,8 +270,7 @@ def _swaps(cases: int, columns: int) -> "Iterator[Floats]":
             bits = (bits ^ bits >> 16) * np.uint32(0x85EBCA6B)
             bits = (bits ^ bits >> 13) * np.uint32(0xC2B2AE35)
             bits ^= bits >> 16
-        packed = bits.view(np.uint8).reshape(-1, words * 4)
-        yield np.unpackbits(packed, axis=1, count=cases, bitorder="little").astype(float)
+        yield bits.view(np.uint8).reshape(-1, words * 4)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -38,6 +38,8 @@ def readings(key: str, outcomes: Collection[Outcome]) -> Readings:
         return Readings("ratio", {o.id: (float(o.status == "pass"), 1.0) for o in counted})
     if key == POINTS and any(o.status != "error" and o.points for o in outcomes):
         return Readings("ratio", {o.id: points for o in outcomes if (points := o.points)})
+    if all(o.status == "error" and o.answer_key is None for o in outcomes):
+        return Readings("number", {})  # a source may score failed calls zero, yet none was measured
     if key in MACRO and (choices := {o.id: o.choice for o in outcomes if o.choice}):
         return Readings("choice", choices)
     if ratios := {o.id: o.ratios[key] for o in outcomes if key in o.ratios}:
@@ -86,7 +88,8 @@ def _share(key: str, pairs: stats.Ratios) -> Measure | None:
 
 def _mean_interval(values: list[float], scale: stats.Interval | None) -> stats.Interval | None:
     distinct = set(values)
-    if distinct <= {0, 1} and scale in (None, (0, 1)):
+    # One lone 0 or 1 doesn't show that a metric is binary.
+    if distinct <= {0, 1} and (scale == (0, 1) or (scale is None and len(values) > 1)):
         return stats.wilson(sum(values), len(values))
     if scale is None and len(distinct) > 1 and min(distinct) >= 0:
         scale = (0, 1 if max(distinct) <= 1 else float("inf"))

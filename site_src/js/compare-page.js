@@ -86,11 +86,12 @@
       make("div", { className: "pair" }, ...sides.map((side) => card(side, key, id))));
   }
 
+  const heading = (name, ids) => `${say(`list.${name}`)} (${number(ids.length)})`;
+
   function list(name, ids, sides, key) {
     const more = make("button", { className: "more" }, say("more"));
-    const count = `${say(`list.${name}`)} (${number(ids.length)})`;
-    const heading = make("h2", {}, count, " ", LEFT_OUT.includes(name) && make("small", {}, say("apart")));
-    const block = make("div", { id: name }, heading, more);
+    const note = LEFT_OUT.includes(name) && make("small", {}, say("apart"));
+    const block = make("div", { id: name }, make("h2", {}, heading(name, ids), " ", note), more);
     let shown = 0;
     more.onclick = () => {
       more.before(...ids.slice(shown, (shown += AT_ONCE)).map((id) => caseOf(sides, key, id)));
@@ -100,11 +101,17 @@
     return block;
   }
 
-  function lists(found, sides) {
-    const flipped = new Set([...found.broken, ...found.fixed]);
-    const idsOf = (name) => found[name].filter((id) => !["worsened", "improved"].includes(name) || !flipped.has(id));
-    const named = ["broken", "fixed", "worsened", "improved", ...LEFT_OUT].map((name) => [name, idsOf(name)]);
-    return named.filter(([, ids]) => ids.length).map(([name, ids]) => list(name, ids, sides, found.key));
+  // Each case once. Only a model's own history has cases that "broke" or were "fixed".
+  function lists(found, sides, twoModels) {
+    const [flips, moves] = [["broken", "fixed"], ["worsened", "improved"]];
+    const order = found.key === "pass_rate" && !twoModels ? [...flips, ...moves] : [...moves, ...flips];
+    const byName = { ...found, rest: sides.every(({ run }) => run.cases.size) ? [...sides[1].run.cases.keys()] : [] };
+    const seen = new Set();
+    const named = [...order, ...LEFT_OUT, "rest"]
+      .map((name) => [name, byName[name].filter((id) => !seen.has(id) && seen.add(id))])
+      .filter(([, ids]) => ids.length);
+    const contents = named.map(([name, ids]) => make("a", { href: `#${name}` }, heading(name, ids)));
+    return [make("p", { className: "actions" }, ...contents), ...named.map(([name, ids]) => list(name, ids, sides, found.key))];
   }
 
   function offerMeasures([before, after], key) {
@@ -138,12 +145,15 @@
     many.hidden = !(twoModels && many.dataset.models > 2 && ["better", "worse"].includes(found.verdict));
     if (found.was !== null) comparison.append(figures(found, runs));
     const sides = await Promise.all(runs.map(async (run, n) => ({ letter: "AB"[n], run, texts: await run.texts() })));
-    if (state === latest) comparison.append(...lists(found, sides));
+    if (state !== latest) return;
+    comparison.append(...lists(found, sides, twoModels));
+    document.getElementById(location.hash.slice(1))?.scrollIntoView();
   }
 
-  function go(a, b, measure) {
-    const state = measure ? { a, b, measure } : { a, b };
-    history.replaceState(null, "", `?${new URLSearchParams(state)}`);
+  const query = (state) => `?${new URLSearchParams(Object.entries(state).filter(([, value]) => value))}`;
+
+  function go(state, anchor = "") {
+    history.replaceState(null, "", query(state) + anchor);
     show(state);
   }
 
@@ -153,9 +163,10 @@
     select.value = select.dataset.first;
     return given.get(select.name) || select.value;
   });
-  form.onchange = ({ target }) => go(form.a.value, form.b.value, target === form.measure ? target.value : latest.measure);
-  form.swap.onclick = () => go(form.b.value, form.a.value, latest.measure);
+  form.onchange = ({ target }) =>
+    go({ a: form.a.value, b: form.b.value, measure: target === form.measure ? target.value : latest.measure });
+  form.swap.onclick = () => go({ ...latest, a: form.b.value, b: form.a.value });
   form.hidden = false;
   document.getElementById("without-script").hidden = true;
-  go(a, b, given.get("measure"));
+  go({ a, b, measure: given.get("measure") }, location.hash);
 }

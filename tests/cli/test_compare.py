@@ -117,7 +117,9 @@ def test_a_rate_is_a_ratio_of_sums(compare):
 
 def test_macro_f1_is_recomputed_on_the_shared_cases(compare):
     def run(expected, predicted, day):
-        choices = [Choice(expected=a, predicted=b) for a, b in zip(expected, predicted, strict=True)]
+        choices = [
+            Choice(expected=a, predicted=b) for a, b in zip(expected, predicted, strict=True)
+        ]
         return make_run([Result(id=f"c{n}", choice=c) for n, c in enumerate(choices)], day)
 
     found = compare(run("AAAB", "AAAA", 1), run("AAABC", "AAABA", 2), "--metric", "macro_f1")

@@ -1,6 +1,7 @@
 import gzip
 import subprocess
 import sys
+from itertools import pairwise
 from xml.etree.ElementTree import fromstring
 
 import pytest
@@ -58,6 +59,23 @@ def test_a_point_set_aside_is_hollow_and_off_the_line(cache):
     assert fills == ["var(--series-2)", "var(--paper)", "var(--series-2)"]
     (line,) = (path for path in svg.iter("path") if not path.get("fill"))
     assert line.get("d").count("L") == 1
+
+
+@pytest.mark.parametrize("runs", [1, 2, 6])
+def test_equal_scores_of_one_day_stand_side_by_side(runs):
+    points = tuple(Point(x, 0.5, "a.html", "A") for x in range(runs))
+    plot = Trend("Score", tuple(Line(n, points) for n in range(8)), ()).plot(ENGLISH)
+    across = sorted(plot.pixel(marker.x, marker.y)[0] for marker in plot.markers)
+    assert len(across) == 8 * runs
+    assert min(right - left for left, right in pairwise(across)) > 9
+    assert 0 <= across[0] < across[-1] <= plot.inner_width
+
+
+def test_many_long_lines_keep_only_their_latest_interval():
+    points = tuple(Point(x, x % 7, "a.html", "A", (0, 7)) for x in range(1000))
+    plot = Trend("Score", tuple(Line(n, points) for n in range(8)), ()).plot(ENGLISH)
+    assert len(plot.markers) <= 200
+    assert sum(len(stroke.through) == 2 for stroke in plot.strokes) == 8
 
 
 def test_a_thousand_runs_stay_small_and_keep_their_one_bad_day(cache):

@@ -152,7 +152,8 @@ def _add_line(plot: Plot, line: Line, most: int, banded: bool, *, crowded: bool)
     if banded and len(spans) > 1:
         plot.bands.append(Band(colour, spans))
     else:
-        plot.strokes += [Stroke(colour, [(x, low), (x, high)], 2, 0.3) for x, low, high in spans]
+        shown = spans[-1:] if crowded else spans  # a thicket of whiskers would hide the lines
+        plot.strokes += [Stroke(colour, [(x, low), (x, high)], 2, 0.3) for x, low, high in shown]
     if len(joined) > 1:
         plot.strokes.append(Stroke(colour, [(p.x, p.value) for p in joined], 1.2 if crowded else 2))
     plot.markers += [
