@@ -141,6 +141,12 @@ def check_bench(runs, facts):
             assert run.row["metrics"][name] == value
 
 
+def summed(run, name):
+    """A run in which every call failed has measured nothing, where the report counts zeros."""
+    metrics, cases = run.row["metrics"], run.row["cases"]
+    return cases * (metrics.get(name, 0) if run.row["errors"] == cases else metrics[name])
+
+
 def check_sotuhire(runs, facts):
     run = runs[0]
     if "baseline_id" in facts:
@@ -153,7 +159,7 @@ def check_sotuhire(runs, facts):
         f"{run.provider}/{run.model}": {
             "cases": run.row["cases"],
             "unique_ids": len(run.by_id),
-            "schema_valid": round(run.row["metrics"]["schema_validity"] * run.row["cases"]),
+            "schema_valid": round(summed(run, "schema_validity")),
             "errored": run.row["errors"],
         }
         for run in runs
@@ -162,8 +168,7 @@ def check_sotuhire(runs, facts):
     facts.match(app_version=run.origin.tool_version)
     stated, cases = facts.pop("metrics"), cases_of(runs)
     for name in ("schema_validity", "required_field_completion", "provider_error_rate"):
-        weighed = sum(run.row["metrics"][name] * run.row["cases"] for run in runs)
-        assert weighed / len(cases) == approx(stated[name])
+        assert sum(summed(run, name) for run in runs) / len(cases) == approx(stated[name])
     assert sum(case.input_tokens or 0 for case in cases) == stated["tokens_input"]
     assert sum(case.output_tokens or 0 for case in cases) == stated["tokens_output"]
 
