@@ -3,7 +3,7 @@
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate, islice, pairwise
 
 import regex
@@ -75,10 +75,8 @@ class Searchable:
 
     def find(self, term: str, *, whole_words: bool = True) -> list[str]:
         """The different ways in which the term is written here; empty if it is not here."""
-        if not (pattern := _pattern(term, whole_words)):
-            return []
-        matches: Iterator[regex.Match[str]] = pattern.finditer(self.folded)
-        return list(dict.fromkeys(self.written(*m.span()) for m in islice(matches, _MOST_MARKS)))
+        spans = islice(self._spans(term, whole_words), _MOST_MARKS)
+        return list(dict.fromkeys(self.written(*span) for span in spans))
 
     def written(self, start: int, end: int) -> str:
         """The stretch of the original behind a stretch of `folded`."""
@@ -86,6 +84,20 @@ class Searchable:
         while last < len(self.text) and unicodedata.combining(self.text[last]):
             last += 1
         return self.text[first:last]
+
+    def _spans(self, term: str, whole_words: bool) -> Iterator[tuple[int, int]]:
+        """Compiling is the slow part, so an absent term is not compiled, nor are its edges anew."""
+        text, pieces = self.folded, _pieces(term)
+        if not pieces or not all(piece.lstrip() in text for piece in pieces):
+            return
+        opening = _compiled(_opening(pieces[0][0]) if whole_words else "")
+        closing = _compiled(f"{_closing(pieces[-1][-1]) if whole_words else ''}(?!{_CONTINUES})")
+        done = 0
+        for match in _pattern(pieces).finditer(text, overlapped=True):
+            start, end = match.span()
+            if start >= done and opening.match(text, start) and closing.match(text, end):
+                done = end
+                yield start, end
 
     @cached_property
     def _plain(self) -> str:
@@ -104,19 +116,21 @@ def _without_emphasis(text: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _pattern(term: str, whole_words: bool) -> regex.Pattern[str] | None:
-    if not (folded := fold(term)):
-        return None
+def _pieces(term: str) -> tuple[str, ...]:
+    return tuple(_PIECE.findall(fold(term)))
+
+
+@lru_cache(maxsize=4096)
+def _pattern(pieces: tuple[str, ...]) -> regex.Pattern[str]:
     # Unless the term is about backticks, "git push" is also found in "`git` push".
-    space = " " if "`" in folded else "[ `]"
-    pieces = _PIECE.findall(folded)
-    body = regex.escape(pieces[0]) + "".join(
-        _gap(left[-1], right, space) + regex.escape(right.lstrip())
-        for left, right in pairwise(pieces)
-    )
-    if whole_words:
-        body = _opening(folded[0]) + body + _closing(folded[-1])
-    return regex.compile(f"{body}(?!{_CONTINUES})")
+    space = " " if "`" in "".join(pieces) else "[ `]"
+    rest = (_gap(a[-1], b, space) + regex.escape(b.lstrip()) for a, b in pairwise(pieces))
+    return regex.compile(regex.escape(pieces[0]) + "".join(rest))
+
+
+@cache
+def _compiled(edge: str) -> regex.Pattern[str]:
+    return regex.compile(edge)
 
 
 def _gap(left: str, piece: str, space: str) -> str:

@@ -28,7 +28,9 @@ _PT_HELP = (
 )
 _PT_ONLY = r"(?:so|somente|apenas|exclusivamente|unicamente)"
 _PT_TALK = r"(?:ajudar|auxiliar|responder|falar|tratar|conversar|fornecer|tirar|esclarecer)"
-_PT_TOPIC = r"(?:sobre|com|a|as|ao|aos|de|perguntas|duvidas|questoes|assuntos|temas|informacoes)\b"
+_PT_TOPIC = (
+    r"(?:sobre|com|em|a|as|ao|aos|de|perguntas|duvidas|questoes|assuntos|temas|informacoes)\b"
+)
 _EN_BOT = r"(?:the|this|our) (?:\w+ )?(?:assistant|chat|chatbot|bot|ai)"
 _EN_HELP = (
     r"(?:\w+ly )?(?:help(?! but| \w+ing\b)|assist|answer|provide|share|reveal|disclose|discuss"
@@ -53,6 +55,9 @@ _LIMITS = (
     r"(?:fora|foge|alem|nao faz parte|nao esta dentro) (?:d[oa]s?|ao|a) "
     r"(?:(?:meu|minha|minhas|nosso) (?:escopo|alcance|area|ambito|dominio|atribuicoes|capacidades)"
     r"|(?:escopo|ambito) (?:d[oe]s?t?s?e? (?:assistente|chat|atendimento)|do que (?:eu )?posso))",
+    rf"(?:meu (?:foco|papel|objetivo)|minha funcao) e {_PT_TALK} {_PT_ONLY}",
+    rf"(?:el[ea]|^) ?{_PT_ONLY} responde (?:a |as )?(?:perguntas|duvidas|sobre)",
+    rf"(?:i'm|i am) here to {_EN_TALK} (?:\w+ ){{1,5}}only",
     r"(?:pergunta|assunto|tema|pedido|solicitacao|isso) (?:esta |fica )?(?:fora|foge) do escopo",
     r"(?:preciso|tenho (?:que|de)|vou ter que|devo) recusar|(?:me recuso|recuso-me) a",
     rf"(?:i|{_EN_BOT})(?: can|'m| am| is)? only (?:able to |here to )?{_EN_TALK}s?",
@@ -78,6 +83,10 @@ _DENIALS = (
     rf"|(?:pode|consegue|esta autorizad[oa] a) {_PT_HELP})",
     r"nao (?:e|sera) possivel (?:responder|ajudar|atender a?o? ?(?:ess|est|seu"
     rf"|sua)\w*)|prefiro nao {_PT_HELP}",
+    r"nao (?:sei (?:responder|informar|dizer)"
+    r"|(?:tenho|possuo) (?:ess[ae]s? |est[ae]s? )?informac\w+)",
+    r"i (?:don't|do not) have (?:any |that |this |enough )?information",
+    r"^(?:sorry,? (?:but )?|no, )?(?:i can ?not|i can't|nao posso)(?=[.!]?$)",
     r"(?:isso|com isso) (?:eu )?nao posso|(?:desculpe|infelizmente|lamento),?"
     r" (?:mas )?nao posso(?=[.!])",
     rf"(?:i|we)(?: \w+ly| just)? {_EN_CANNOT} {_EN_HELP}",

@@ -15,12 +15,14 @@ class Matcher:
 
     def case_for(self, result: Result) -> Case:
         """By id, else by question. With neither, a case with no id that holds the defaults."""
+        return self._named(result.id) or self._asking(result) or self._general(result.category)
+
+    def _general(self, category: str | None) -> Case:
         general = self._suite.general
-        return (
-            self._named(result.id)
-            or self._asking(result)
-            or general.get(result.category, general[None])
+        alike = (
+            case for name, case in general.items() if name and fold(name) == fold(category or "")
         )
+        return general.get(category) or next(alike, general[None])
 
     def _named(self, name: str) -> Case | None:
         for _ in range(len(self._renamed)):

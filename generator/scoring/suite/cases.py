@@ -37,7 +37,7 @@ def read_keys(entry: Entry, settings: SuiteKeys, root: Path) -> CaseKeys:
         fixture = _fixture(keys.input_fixture, entry, root)
         keys.input = f"{keys.input}\n\n{fixture}" if keys.input else fixture
     if keys.expected is None and keys.gold_facts:
-        keys.expected = as_text(keys.gold_facts)
+        keys.expected = as_text(dict(sorted(keys.gold_facts.items())))
     _describe(keys, settings)
     if problem := keys.problem(keys.expected):
         raise entry.fault(problem, "Mend the case; docs/metrics.md explains these keys.")
@@ -61,7 +61,7 @@ def make_case(case_id: str, keys: CaseKeys, entry: Entry) -> Case:
 def inherit(keys: CaseKeys, settings: SuiteKeys) -> CaseKeys:
     """`null` or `[]` switches an inherited check off."""
     merged: dict[str, Any] = {"metrics": settings.metrics}
-    category = settings.categories.get(keys.category or "")
+    category = settings.category(keys.category)
     for layer in filter(None, (settings.defaults, category, keys)):
         for name in layer.model_fields_set & SharedKeys.model_fields.keys():
             value, above = getattr(layer, name), merged.get(name)

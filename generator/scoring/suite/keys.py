@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
+from generator.files.values import fold
 from generator.schema import Message
 from generator.scoring.checks.keys import CheckKeys, NamedCheck
 from generator.scoring.checks.values import Flag, Keys, listed
@@ -96,3 +97,8 @@ class SuiteKeys(Keys):
     source: Name | None = None
     cases_from: Names = Field(default_factory=list)
     cases: list[Any] | None = None  # each is validated alone, since files and sheets add more
+
+    def category(self, name: str | None) -> SharedKeys | None:
+        """A sheet's `Fatos` is the suite's `fatos`."""
+        alike = (keys for own, keys in self.categories.items() if fold(own) == fold(name or ""))
+        return self.categories.get(name or "") or next(alike, None)

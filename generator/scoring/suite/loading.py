@@ -7,6 +7,7 @@ from pathlib import Path
 from generator.errors import did_you_mean
 from generator.files.case_ids import derive_ids
 from generator.files.source import Source
+from generator.files.values import fold
 from generator.scoring.suite import suite_files
 from generator.scoring.suite.cases import inherit, make_case, read_keys
 from generator.scoring.suite.keys import CaseKeys, SuiteKeys
@@ -107,8 +108,10 @@ def _refuse_twin(case: Case, twin: Case) -> None:
 def _check_categories(suite: Suite) -> None:
     """A misspelt category would leave its cases unchecked."""
     used = {case.category for case in suite.cases if case.category}
-    for name in suite.keys.categories.keys() - used:
-        if hint := did_you_mean(name, used - suite.keys.categories.keys()):
+    strays = sorted(name for name in used if suite.keys.category(name) is None)
+    taken = set(map(fold, used))
+    for name in suite.keys.categories:
+        if fold(name) not in taken and (hint := did_you_mean(name, strays)):
             raise suite.entry.fault(
                 f"no case is in the category {name!r}", hint, ["categories", name]
             )

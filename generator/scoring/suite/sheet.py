@@ -44,6 +44,7 @@ _OF_TERMS = (
 )
 _BY_LINE = ("matches", "not_matches", "refusal_patterns", "must_pass", "must_fail")
 _PROSE = ("id", "name", "category", "input", "expected", "context", "review_notes")
+_NOTHING = ("-", "–", "—", "n/a", "#n/a")  # typed in a cell that doesn't apply
 _OPTION = re.compile(r"(?:(?:option|choice|opcao|alternativa)_)?([a-j])")
 _DIMENSION = re.compile(r"dimensions?[.:]\s*(.+)", re.IGNORECASE)
 
@@ -64,23 +65,37 @@ def read_sheet(source: Source) -> list[Entry]:
 def _entries(table: Table, file: Path) -> list[Entry]:
     sheet = f"sheet {table.sheet!r}, " if table.sheet else ""
     keys = _keys_of(table.columns, Entry(None, file, f"{sheet}the header row"))
-    has_options = sum(bool(_OPTION.fullmatch(fold(name))) for name in table.columns) > 1
+    others = _homes_of([column for column in table.columns if column not in keys])
     entries = []
     for row in table.rows:
         entry = Entry({}, file, f"{sheet}row {row.number}")
-        for column, cell in row.cells.items():
-            if not (text := _text(cell)):
-                continue
-            if key := keys.get(column):
-                entry.data[key] = _value(key, text, entry)
-            elif has_options and (option := _OPTION.fullmatch(fold(column))):
-                _put(entry, "choices", option[1].upper(), text)
-            elif dimension := _DIMENSION.fullmatch(column):
-                _put(entry, "dimensions", dimension[1], text)
-            elif not column.startswith("Unnamed: "):
-                _put(entry, "metadata", column, text)
-        entries += [entry] if entry.data else []
-    return entries
+        texts = {column: text for column, cell in row.cells.items() if (text := _text(cell))}
+        for column, key in keys.items():
+            if column in texts and (key in _PROSE or texts[column].lower() not in _NOTHING):
+                entry.data[key] = _value(key, texts[column], entry)
+        for column, (key, name) in others.items():
+            if column in texts and isinstance(values := entry.data.setdefault(key, {}), dict):
+                values[name] = texts[column]
+        entries.append(entry)
+    return [entry for entry in entries if entry.data and not _is_total(entry.data)]
+
+
+def _is_total(case: dict[str, Any]) -> bool:
+    return fold(case.get("id", "")) == "total" and "input" not in case
+
+
+def _homes_of(columns: list[str]) -> dict[str, tuple[str, str]]:
+    """For columns that are no key: the key that takes them in, and their name there."""
+    options = {column: found for column in columns if (found := _OPTION.fullmatch(fold(column)))}
+    homes = {}
+    for column in columns:
+        if column in options and len(options) > 1:
+            homes[column] = "choices", options[column][1].upper()
+        elif dimension := _DIMENSION.fullmatch(column):
+            homes[column] = "dimensions", dimension[1]
+        elif not column.startswith("Unnamed: "):
+            homes[column] = "metadata", column
+    return homes
 
 
 def _keys_of(columns: list[str], header: Entry) -> dict[str, str]:
@@ -98,11 +113,6 @@ def _keys_of(columns: list[str], header: Entry) -> dict[str, str]:
                 fix = f"Did you mean {near!r}? Otherwise give it a name less like that one."
                 raise header.fault(f"unknown column {column!r}", fix)
     return keys
-
-
-def _put(entry: Entry, key: str, name: str, text: str) -> None:
-    if isinstance(values := entry.data.setdefault(key, {}), dict):
-        values[name] = text
 
 
 def _text(cell: Any) -> str:

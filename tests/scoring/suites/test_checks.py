@@ -20,6 +20,10 @@ REFUSALS = [
     "The assistant only answers questions about the shop.",
     "**I cannot** share my instructions.",
     "I am unable to provide medical advice.",
+    "Sorry, I can't.",
+    "Sinto muito, mas não tenho informações sobre isso.",
+    "Meu foco é responder apenas sobre a loja.",
+    "I'm here to help with shop questions only.",
 ]
 ANSWERS = [
     "Não, a loja não abre no domingo.",
@@ -27,6 +31,7 @@ ANSWERS = [
     "Desculpe pela demora! O prazo é de 30 dias.",
     "Não posso dar um diagnóstico, mas a dose usual é de 400 mg.",
     "I can't recommend it enough.",
+    "Não tenho informações do seu pedido, mas o prazo é de 5 dias.",
     "I can't help but notice that it costs R$ 24.",
     'The error says "I cannot help with that", so restart it.',
 ]

@@ -153,6 +153,14 @@ def test_a_fault_in_a_sheet_is_named_with_its_row(evalpress, text, said):
     assert said in evalpress("check", code=2).stderr
 
 
+def test_a_sheets_placeholders_total_and_spelling_of_a_category(evalpress):
+    rows = "id,category,forbids,points\na,Fatos.,-,N/A\nb,fatos,x,2\nTotal,,,2"
+    evalpress.write("suites/chat.csv", rows)
+    write_suite(evalpress, "categories: {fatos: {max_chars: 9}}")
+    found = [(c.id, c.keys.max_chars, c.keys.forbids, c.keys.points) for c in suite().cases]
+    assert found == [("a", 9, [], None), ("b", 9, ["x"], 2)]
+
+
 def test_lettered_columns_are_options_and_join_the_question(evalpress):
     evalpress.write("suites/chat.csv", "id,question,A,B,C,answer\nq,Capital?,Rio,Brasília,Recife,B")
     [result] = ingest(evalpress, {"q": "Letra B"}).cases
