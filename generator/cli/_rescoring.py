@@ -127,7 +127,7 @@ def _record(done: Rescored, config: Config) -> dict[str, object]:
 def _caveats(done: Rescored) -> None:
     if done.kept:
         tell(
-            f"{done.before.id}: withheld, masked or no longer in the suite, "
+            f"{done.before.id}: the answer or its case is not all here, "
             f"so the verdict is kept: {_some(done.kept)}"
         )
     if done.newly_withheld:

@@ -36,9 +36,7 @@ class Examiner:
         self._markers = Markers([] if suite.keys.publish_leaks else suite.leak_markers)
 
     def examine(self, result: Result, case: Case, recorded: Recorded) -> Result:
-        # A try keeps its text, but not its turns.
-        repeated = any(attempt.output for attempt in result.attempts) and not result.turns
-        scored = (self._repeated if repeated else self._once)(result, case, recorded)
+        scored = (self._repeated if _has_tries(result) else self._once)(result, case, recorded)
         if result.withheld:
             scored = withhold(scored, result.withheld)
         if case.id:
@@ -126,6 +124,11 @@ class Examiner:
 
     def _checked_metrics(self, case: Case) -> list[str]:
         return [name for name in case.measures if name in self._known]
+
+
+def _has_tries(result: Result) -> bool:
+    """Whether each try can be scored alone. A try keeps its text, but not its turns."""
+    return not result.turns and any(one.output or one.error for one in result.attempts)
 
 
 def _as_try(result: Result, attempt: Attempt) -> Result:

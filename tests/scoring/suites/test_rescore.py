@@ -122,6 +122,33 @@ def test_a_bad_suite_or_name_changes_nothing(evalpress):
     assert len(stored()) == 1
 
 
+BOT = """
+import itertools
+calls = itertools.count()
+def answer(question):
+    if question == "down":
+        raise RuntimeError("down")
+    return ["30 dias", "trinta dias"][next(calls) % 2] if question == "prazo" else "Letra B"
+"""
+
+
+def test_a_repeated_run_is_scored_again_try_by_try(evalpress):
+    evalpress.write("evalpress.toml", '[targets.t]\nkind = "python"\nfunction = "bot.py:answer"')
+    evalpress.write("bot.py", BOT)
+    suite = """
+        - {id: a, input: prazo, expected: 30 dias, contains: [[30 dias]], metrics: [rouge1]}
+        - {id: b, input: qual, choice: B}
+        - {id: c, input: down, contains: x, points: 3}
+    """
+    write_suite(evalpress, suite)
+    evalpress("run", "chat", "--repeat", 2)
+    assert {"rouge1", "contains", "macro_f1"} <= newest().scorers.keys()
+    assert "Nothing changes" in evalpress("rescore").stderr
+    write_suite(evalpress, suite.replace("[[30 dias]]", "[[30 dias, trinta dias]]"))
+    assert [flip["id"] for flip in evalpress.json("rescore")[0]["flips"]] == ["a"]
+    assert [attempt.status for attempt in newest().cases[0].attempts] == ["pass", "pass"]
+
+
 def test_an_empty_history_is_fine(evalpress):
     assert "nothing to score again" in evalpress("rescore").stderr
 
