@@ -257,7 +257,7 @@ def _adder(moves: "Floats") -> "Callable[[Bits], Floats]":
 
 
 def _swaps(cases: int, columns: int) -> "Iterator[Bits]":
-    """Batches of rows with a bit for each case: every arrangement, or a fixed pseudo-random sample."""
+    """Batches of rows, a bit a case: every arrangement, or a fixed pseudo-random sample."""
     import numpy as np
 
     exact, words = cases <= _MOST_ENUMERATED, (cases + 31) // 32
