@@ -30,6 +30,10 @@ def read(path):
 if __name__ == "__main__":
     for path in CATALOGUES:
         catalogue = read(path)
-        catalogue.update(marked(), no_fuzzy_matching=True, update_creation_date=False)
+        catalogue.update(marked(), no_fuzzy_matching=True)
+        header = path.read_bytes().partition(b"\n\n")[0]  # Babel's own is full of placeholders
         with path.open("wb") as file:
-            pofile.write_po(file, catalogue, width=100, no_location=True, ignore_obsolete=True)
+            file.write(header + b"\n\n")
+            pofile.write_po(
+                file, catalogue, 100, no_location=True, omit_header=True, ignore_obsolete=True
+            )
