@@ -47,7 +47,8 @@ def _orphans(site: Site, suite: str, stones: list[Tombstone]) -> Iterator[File]:
         yield _page(site, urls.suite(suite, f"cases/{case}.html"), stone)
         yield _page(site, urls.latest(suite, case), stone)
     if suite not in site.suites:
-        for address in (urls.suite, urls.runs, urls.cases, urls.models, urls.latest, urls.feedback):
+        overviews = (urls.suite, urls.runs, urls.cases, urls.models, urls.compare, urls.feedback)
+        for address in (*overviews, urls.latest):
             yield _page(site, address(suite), stones[-1])
 
 

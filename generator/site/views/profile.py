@@ -25,6 +25,7 @@ class Bar:
 
 @dataclass(frozen=True)
 class Category:
+    key: str
     name: str | None
     url: str | None  # set where the row is a single case
     score: Measure | None
@@ -50,19 +51,26 @@ class Step:
 
 def profile(site: Site, summary: Summary, previous: Summary | None) -> list[Category]:
     """A few cases with points and no category are scenarios, and get a row each."""
-    key, groups = summary.headline_key, summary.by_category()
-    if key is None or not groups:
+    key, groups = _key_by_case(summary), summary.by_category()
+    if key is None:
         return []
     if list(groups) != [None]:
         return [
-            _category(summary, previous, *group)
+            _category(summary, previous, key, *group)
             for group in list(groups.items())[:_MOST_CATEGORIES]
         ]
-    if key != POINTS or summary.cases > _MOST_SCENARIOS:
+    if key != POINTS or summary.cases > _MOST_SCENARIOS or all(o.max == 1 for o in groups[None]):
         return []
     return [
-        _category(summary, previous, o.id, [o], site.result_url(summary, o)) for o in groups[None]
+        _category(summary, previous, key, o.id, [o], site.result_url(summary, o))
+        for o in groups[None]
     ]
+
+
+def _key_by_case(summary: Summary) -> str | None:
+    """The headline, unless that is known only for the run as a whole."""
+    keys = (summary.headline_key, *summary.measures) if summary.headline_key else ()
+    return next((key for key in keys if summary.measures[key].cases and summary.outcomes), None)
 
 
 def strips(site: Site, summary: Summary) -> list[Strip]:
@@ -107,18 +115,17 @@ def bar(summary: Summary, score: Measure | None, before: float | None = None) ->
 def _category(
     summary: Summary,
     previous: Summary | None,
+    key: str,
     name: str | None,
     group: list[Outcome],
     url: str | None = None,
 ) -> Category:
-    key = summary.headline_key or PASS_RATE
     score = measure(key, group, summary.scorer(key))
     delta = _delta(key, previous, group) if previous else None
     before = score.value - delta if score and delta else None
     errors = sum(outcome.status == "error" for outcome in group)
-    return Category(
-        name, url, score, measure(PASS_RATE, group), errors, bar(summary, score, before), delta
-    )
+    passes = measure(PASS_RATE, group)
+    return Category(key, name, url, score, passes, errors, bar(summary, score, before), delta)
 
 
 def _delta(key: str, previous: Summary, group: list[Outcome]) -> float | None:
