@@ -19,10 +19,11 @@ def run_ids(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]
 def suites(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
     """The suites that have a file in suites/, or a run."""
     from generator.history import History
+    from generator.scoring.suite import suite_names
 
     project = Project()
-    names = {path.stem for path in project.suites.glob("[!.]*.*") if path.suffix != ".md"}
     try:
+        names = set(suite_names(project))
         # A folder's name is a slug; a run in it has the suite's real name.
         one_a_folder = {file.path.parent: file for file in History(project).files()}
         names.update(file.load().suite for file in one_a_folder.values())

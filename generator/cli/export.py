@@ -6,6 +6,16 @@ import click
 
 from generator.cli import _complete
 from generator.cli._console import tell
+from generator.errors import UserError
+
+
+def _format_of(out: Path | None) -> str:
+    """CSV under another format's name would open as a damaged file."""
+    ending = out.suffix.lower() if out else ""
+    if ending in (".xlsx", ".xls", ".ods", ".tsv", ".json", ".parquet"):
+        fix = "End the name in .csv, which spreadsheets open, or in .jsonl."
+        raise UserError(f"export doesn't write {ending} files", file=out, fix=fix)
+    return "jsonl" if ending in (".jsonl", ".ndjson") else "csv"
 
 
 @click.command("export")
@@ -55,11 +65,10 @@ def command(
     from generator.analysis.timeline import find_run, load_timelines
     from generator.cli._select import select_runs
     from generator.config import load_config
-    from generator.errors import UserError
     from generator.history import History
     from generator.resources import Project
 
-    project = Project()
+    project, as_lines = Project(), (kind or _format_of(out)) == "jsonl"
     if out and out.resolve().is_relative_to(project.runs.resolve()):
         raise UserError("runs/ is only for stored runs", file=out, fix="Write it somewhere else.")
     history = History(project)
@@ -71,7 +80,6 @@ def command(
         rows = [run_row(run) for run in runs]
     else:
         rows = [row for run in runs for row in result_rows(history.file(run.run).load())]
-    as_lines = kind == "jsonl" if kind else bool(out and out.suffix.lower() == ".jsonl")
     to_file = out is not None and str(out) != "-"
     if out and to_file:
         out.parent.mkdir(parents=True, exist_ok=True)

@@ -58,12 +58,13 @@ def command(
     from generator.config import load_config
     from generator.intake.provenance import default_branch, folder_in_repository
     from generator.resources import Project
+    from generator.scoring.suite import suite_names
     from generator.starter import REQUIREMENTS, Starter, find_source, next_steps, render, write_new
 
     project = Project()
     config = load_config(project)
     host = host or ("github-pages" if config.site.host == "github-pages" else "netlify")
-    suites = sorted(path.stem for path in project.suites.glob("[!.]*.*") if path.suffix != ".md")
+    suites = suite_names(project)
     main = config.history.main_branch or default_branch(project.root)
     starter = Starter(
         host=None if host == "none" else host,

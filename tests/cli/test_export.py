@@ -80,6 +80,11 @@ def test_any_text_comes_back(texts):
     assert all(cell in (text, f"'{text}") for cell, text in zip(cells, texts, strict=True))
 
 
+def test_a_format_that_is_not_written_is_refused(evalpress):
+    assert ".csv" in evalpress("export", "-o", "results.xlsx", code=2).stderr
+    assert not (evalpress.root / "results.xlsx").exists()
+
+
 def test_an_empty_history_exports_nothing(evalpress):
     result = evalpress("export")
     assert (result.stdout, result.stderr) == ("", "Exported 0 results.\n")
