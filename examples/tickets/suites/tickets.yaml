@@ -1,4 +1,5 @@
-# The cases are in tickets.csv.
+# The cases are in tickets.csv. A column called `language` would check the language of the answer,
+# so the ticket's own is in `dimensions.language`.
 metrics: [categorization]
 
 defaults:
