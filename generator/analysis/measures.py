@@ -88,8 +88,8 @@ def _share(key: str, pairs: stats.Ratios) -> Measure | None:
 
 def _mean_interval(values: list[float], scale: stats.Interval | None) -> stats.Interval | None:
     distinct = set(values)
-    # One lone 0 or 1 doesn't show that a metric is binary.
-    if distinct <= {0, 1} and (scale == (0, 1) or (scale is None and len(values) > 1)):
+    # With no known scale, all zeros or all ones don't show that a metric is binary.
+    if (distinct == {0, 1} and scale is None) or (distinct <= {0, 1} and scale == (0, 1)):
         return stats.wilson(sum(values), len(values))
     if scale is None and len(distinct) > 1 and min(distinct) >= 0:
         scale = (0, 1 if max(distinct) <= 1 else float("inf"))
