@@ -21,7 +21,7 @@ from generator.scoring.words import words
 
 NAMES = ["rouge1", "rouge2", "rougeL"]
 LONG = 300  # words, in both texts
-MOST_PAIRS = 60
+MOST_PAIRS = 20
 
 
 def synthetic_pairs():
@@ -34,7 +34,7 @@ def synthetic_pairs():
     def text(size):
         return " ".join(chance.choices(vocabulary, weights, k=size))
 
-    return [(text(chance.randint(400, 900)), text(chance.randint(600, 1500))) for _ in range(30)]
+    return [(text(chance.randint(400, 900)), text(chance.randint(600, 1500))) for _ in range(10)]
 
 
 def stored_pairs(root):

@@ -9,7 +9,7 @@ from generator.scoring.terms import Searchable, fold
 _THINKING = re.compile(r"^.*</(?:think|thinking|reasoning)>", re.DOTALL)
 _DRESSING = re.compile(r"\\(?:text\w*|math\w*)|[*`$\"“”‘{}]|(?<!\w)['_]+|['’_]+(?!\w)|\\[()\[\]]")
 _OPTION = r"(?:letra|alternativa|op[cç][aã]o|opci[oó]n|assertiva|item|letter|option|choice)"
-_ANSWER = r"(?:resposta|respuesta|gabarito|answer|escolha|\\boxed)"
+_ANSWER = r"(?:resposta|respuesta|gabarito|answer|escolha)"
 _RIGHT = r"(?:corre[c]?t[ao]?|cert[ao]|right|final|best|melhor|mais \w+|objetiva|escolhida)"
 _IS = r"(?:é|e|seria|ser[aá]|es|est[aá]|is|would be|must be|should be)"
 # Not the start of a word, of C++, of B.O. or of D'Ávila.
@@ -34,11 +34,17 @@ _LISTED = re.compile(
 )
 _MENTIONS = [
     re.compile(pattern, re.IGNORECASE)
-    for pattern in (rf"\b(?P<named>{_OPTION} ){_LETTER}", rf"(?<!\S){_LETTER}[)\]]")
+    for pattern in (
+        rf"\b(?P<named>{_OPTION} ){_LETTER}",
+        rf"(?<!\S){_LETTER}[)\]]",
+        rf"\b(?:é|seria|is|it's) (?:a )?{_LETTER}(?=[.,!]|$)",
+    )
 ]
 _ALSO_A_WORD = "AEIOY"
 _GOES_ON = re.compile(r" (?!(?:porque|pois|j[aá] que|é|est[aá]|because|since|is|as)\b)\w", re.I)
-_ANOTHER = re.compile(rf"[)\]]? ?(?:,|/|(?i:ou|or|e|and) )\s?(?i:{_NAMED})\(?[A-J](?!\w| \w{{4}})")
+_ANOTHER = re.compile(
+    rf"[)\]]? ?(?:,|/|(?i:ou|or|e|and) )\s?(?i:{_NAMED})\(?[A-J](?!\w| \w{{4}}| {_IS}\b| n[aã]o\b)"
+)
 _DENIED_BEFORE = re.compile(r"\b(?:n[aã]o|not|nem|nor|isn't)(?: \w+){0,2} $", re.IGNORECASE)
 _DENIED_AFTER = re.compile(
     rf"[)\]]? (?:n[aã]o |is not|isn't|(?:{_IS} )?(?:incorre|errad|fals|wrong))", re.IGNORECASE
@@ -51,7 +57,7 @@ _CLASS_CUE = re.compile(
 
 def find_letter(answer: str, options: Mapping[str, str]) -> str | None:
     """`options` maps each capital letter to its text, which may be empty."""
-    text = unicodedata.normalize("NFKC", without_thinking(answer))
+    text = unicodedata.normalize("NFKC", without_thinking(answer)).replace("\\boxed", " answer: ")
     text = re.sub(r"[^\S\n]+", " ", _DRESSING.sub("", text)).strip()
     if (alone := _ALONE.fullmatch(text[:80])) and len(text) <= 80:
         letter = alone["letter"].upper()
@@ -78,8 +84,9 @@ def find_label(answer: str, labels: Sequence[str]) -> str | None:
         return whole
     longest_first = sorted(named, key=len, reverse=True)
     for cue in reversed(list(_CLASS_CUE.finditer(text))):
+        after = text[cue.end() : cue.end() + len(longest_first[0]) + 4]
         for name in longest_first:
-            if re.match(rf"{re.escape(name)}(?!\w| o[ur] )", text[cue.end() :][: len(name) + 4]):
+            if re.match(rf"{re.escape(name)}(?!\w| o[ur] )", after):
                 return named[name]
     found = []
     for name in longest_first:  # so that "not spam" is not also "spam"
@@ -116,7 +123,7 @@ def _is_a_word(match: re.Match[str]) -> bool:
 
 def _by_its_text(text: str, options: Mapping[str, str]) -> str | None:
     letters = {words.rstrip("."): letter for letter, words in options.items() if words}
-    return letters.get(find_label(text, list(letters)) or "")
+    return letters.get(find_label(text, list(letters)) or "") if letters else None
 
 
 def _plain(text: str) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from generator.schema import Result, Scorer, Words
-from generator.scoring.measured import ScorerError as ScorerError
 
 
 @dataclass(frozen=True)

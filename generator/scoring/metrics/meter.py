@@ -69,7 +69,9 @@ class Meter:
         grouped = {result.id: result for result in results if result.group}
         groups = {case: result.group for case, result in grouped.items() if result.group}
         for case, ratios in duplicates.Grouping(groups).ratios():
-            grouped[case].ratios = grouped[case].ratios | ratios
+            # A result that kept its verdict through a rescoring still has the old grouping's.
+            others = {k: v for k, v in grouped[case].ratios.items() if k not in duplicates.RATES}
+            grouped[case].ratios = others | ratios
         self._describe(duplicates.RATES if groups else ())
 
     def _add_metric(self, found: Measured, name: str, whole: Exchange) -> None:

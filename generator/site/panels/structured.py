@@ -43,11 +43,11 @@ def of_run(site: Site, summary: Summary, run: Run) -> View | None:
         is_of_faults = summary.scorer(rate.key).direction == "lower"
         short = [result for result in run.cases if _falls_short(result, rate.key, is_of_faults)]
         figures = [
-            Figure(wording.value(rate), detail=wording.interval(rate)),
+            Figure(wording.value(rate)),
             Figure(wording.counts(rate)),
             Figure(site.language.number(len(short)), lists.link(short, name, gettext("Faults"))),
         ]
-        rows.append(Row(Figure(name, detail=rate.key), figures))
+        rows.append(Row(Figure(name), figures))
     columns = [gettext("Rate"), gettext("Counts"), gettext("Answers with a fault")]
     return View(Table(title, gettext("Measure"), columns, rows), lists)
 
