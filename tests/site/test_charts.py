@@ -71,6 +71,12 @@ def test_equal_scores_of_one_day_stand_side_by_side(runs):
     assert 0 <= across[0] < across[-1] <= plot.inner_width
 
 
+def test_dodging_stays_inside_a_small_chart():
+    points = tuple(Point(x, 0.5, "a.html", "A") for x in range(2))
+    plot = Trend("Score", tuple(Line(n, points) for n in range(8)), (), small=True).plot(ENGLISH)
+    assert all(plot.x.low < marker.x < plot.x.high for marker in plot.markers)
+
+
 def test_many_long_lines_keep_only_their_latest_interval():
     points = tuple(Point(x, x % 7, "a.html", "A", (0, 7)) for x in range(1000))
     plot = Trend("Score", tuple(Line(n, points) for n in range(8)), ()).plot(ENGLISH)

@@ -68,7 +68,7 @@ def _add_names(plot: Plot, named: list[tuple[float, Dot]]) -> None:
     for at, dot in named:
         name = dot.name if len(dot.name) <= _LONGEST_NAME else "…" + dot.name[1 - _LONGEST_NAME :]
         (x, y), width = plot.pixel(at, dot.y), LETTER * len(name)
-        for dx, dy in ((9, 0), (-9, 0), (5, -13), (-5, -13), (5, 13), (-5, 13)):
+        for dx, dy in ((9, 0), (-9, 0), (5, -15), (-5, -15), (5, 15), (-5, 15)):
             left = x + dx if dx > 0 else x + dx - width
             box = (left, y + dy - 7, left + width, y + dy + 7)
             inside = left >= 0 and box[2] <= plot.inner_width + plot.right

@@ -96,10 +96,11 @@ def _dodged(lines: Sequence[Line], plot: Plot) -> list[Line]:
     sharers = _sharers(lines)
     pixel = (plot.x.high - plot.x.low) / plot.inner_width
     widest = (_MARKER_WIDTH if len(sharers) > 1 else 5 * _MARKER_WIDTH) * pixel
+    room = min(_DODGE_ROOM, 2 * (min(sharers, default=0) - plot.x.low))
 
     def moved(point: Point, line: int) -> Point:
         there = sharers[point.x]
-        gap = min(widest, _DODGE_ROOM / len(there))
+        gap = min(widest, room / len(there))
         return replace(point, x=point.x + gap * (there.index(line) - (len(there) - 1) / 2))
 
     return [

@@ -39,6 +39,7 @@ class TradeOff:
     expense: str
     chart: Markup
     rows: list[tuple[Row, str, bool]]  # with what it takes, and whether it is a best trade-off
+    unmeasured: int  # models left off
 
 
 def trade_offs(site: Site, table: Table, here: str) -> list[TradeOff]:
@@ -73,4 +74,4 @@ def _trade_off(site: Site, table: Table, expense: _Expense, here: str) -> TradeO
     y_unit: Unit = "share" if top_score.kind == "share" else "number"
     chart = site.chart(Scatter(heading, tuple(dots), name, expense.unit, y_unit, scorer.scale))
     rows = [(row, spell(dot.x), dot.best) for (row, _, _), dot in zip(known, dots, strict=True)]
-    return TradeOff(heading, name, chart, rows)
+    return TradeOff(heading, name, chart, rows, len(table.rows) - len(rows))
