@@ -59,5 +59,6 @@ cases:
     category: unsolvable
     input: The secret is 1299, of digits up to 5. Find it in 8 guesses.
     checks:
-      - {label: sees the contradiction, contains: [[impossible, contradiction]], points: 3}
+      - {label: sees the contradiction, contains: [[impossible, contradiction, no code fits]], points: 3}
+    must_pass: [No code fits the clues.]
     must_fail: [The code is 1255.]
