@@ -38,9 +38,13 @@ def _schema(value: Any, info: ValidationInfo) -> Any:
 def _schema_file(name: str, context: dict[str, Path]) -> Any:
     from generator.scoring.suite.plain_yaml import parse
 
-    paths = (context.get(start, Path()) / name for start in ("folder", "root"))
+    root = context.get("root", Path()).resolve()
     try:
-        if (path := next((path for path in paths if path.is_file()), None)) is None:
+        # A downloaded sheet can name it, so it must be a part of the project.
+        paths = ((start / name).resolve() for start in (context.get("folder", root), root))
+        if (
+            path := next((p for p in paths if p.is_relative_to(root) and p.is_file()), None)
+        ) is None:
             raise ValueError(f"there is no file {name}, beside the suite or in the project")
         text = read_text(path)
         schema = _data(text if path.suffix == ".json" else parse(text, path), keep_spelling=False)

@@ -140,9 +140,11 @@ def test_values_are_compared_by_their_type(wanted, kind, right, wrong):
         ("{name: string}", "would accept anything"),
         ("{$ref: other.json}", "refers to other.json"),
         ("missing.json", "there is no file missing.json"),
+        ("../outside.json", "there is no file ../outside.json"),
     ],
 )
 def test_a_schema_that_cannot_check_is_refused(evalpress, schema, said):
+    evalpress.write("../outside.json", {"type": "object"})
     evalpress.write("suites/s.yaml", f"cases:\n  - id: a\n    expected_schema: {schema}")
     error = ingest(evalpress, {"a": "{}"}, code=2).stderr
     assert said in error and "line 3" in error
