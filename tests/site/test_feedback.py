@@ -53,6 +53,12 @@ def test_how_much_was_reviewed_and_with_what_verdicts(runs):
     assert behind(FEEDBACK, "<dt>Tone", "2") == ["c1", "c2"]
 
 
+def test_the_sums_name_who_reviewed_and_how_much(runs):
+    assert "Reviewed by: QA (1)." in page("chat/feedback.html").text
+    assert "Reviewed by: QA (1)." in run_page(runs.first).text
+    assert "Reviewed by" not in run_page(runs.second).text
+
+
 def test_a_case_reviewed_twice_is_not_two_cases_of_evidence(runs):
     # Five independent reviews would give 23.1% to 88.2%.
     assert "Share accepted 60% 3/5; 19.2% to 90.5%" in page("chat/feedback.html").text

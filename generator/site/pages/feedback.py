@@ -18,7 +18,13 @@ from generator.site.jobs import File, Job
 from generator.site.text.excerpt import excerpt
 from generator.site.views.agreement import Agreement, agreement
 from generator.site.views.lists import Lists
-from generator.site.views.reviews import Group, review_line, review_tables, reviewed_in
+from generator.site.views.reviews import (
+    Group,
+    review_line,
+    review_tables,
+    reviewed_in,
+    reviewers_of,
+)
 from generator.site.views.tables import Figure, Table
 from generator.site.views.trends import MARKERS
 from generator.site.wording import Wording
@@ -48,6 +54,7 @@ def _pages(site: Site, timeline: Timeline) -> Iterator[File]:
         timeline=timeline,
         reviewed=share_of("reviewed", len(items), results) if items else None,
         runs=len(by_run),
+        reviewers=reviewers_of(items, site.language),
         all_url=lists.link(items, gettext("Every review")),
         overall=review_tables(lists, "", [(Figure(""), items)]),
         checker=_agreement(lists, items, by_judge=False),

@@ -19,6 +19,7 @@ from generator.site.views.reviews import (
     review_line,
     review_tables,
     reviewed_in,
+    reviewers_of,
 )
 from generator.site.views.tables import Figure, Table
 
@@ -36,6 +37,7 @@ class ResultView:
 @dataclass(frozen=True)
 class RunView:
     reviewed: int
+    reviewers: list[str]
     tables: list[Table]
     lists: Lists[Reviewed]
 
@@ -62,7 +64,7 @@ def of_run(site: Site, summary: Summary, run: Run) -> RunView | None:
     back, line = f"{urls.run(run)}#reviews", partial(review_line, site)
     lists = Lists(site, run.suite, title, back, url_of, line)
     tables = review_tables(lists, "", [(Figure(""), items)])
-    return RunView(len(items), tables, lists)
+    return RunView(len(items), reviewers_of(items, site.language), tables, lists)
 
 
 def of_suite(site: Site, timeline: Timeline) -> int | None:

@@ -1,5 +1,6 @@
 """Reviews in the site's language, and their counts as tables."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -35,6 +36,7 @@ REASONS: dict[Reason, str] = {
     "other": N_("Other"),
 }
 _MOST_ROWS = 100
+_MOST_REVIEWERS = 10
 Group = tuple[Figure, Sequence[Reviewed]]
 
 
@@ -52,6 +54,13 @@ def reviewed_in(site: Site, summary: Summary) -> list[Reviewed]:
 
 def reasons_of(review: Review, language: Language) -> str:
     return ", ".join(language.gettext(REASONS[reason]) for reason in review.reasons)
+
+
+def reviewers_of(items: Sequence[Reviewed], language: Language) -> list[str]:
+    """Each with a count, since a sheet may name the reviewer of only some rows."""
+    named = Counter(item.review.reviewer for item in items if item.review.reviewer)
+    busiest = named.most_common(_MOST_REVIEWERS)
+    return [f"{excerpt(name, 80)} ({language.number(count)})" for name, count in busiest]
 
 
 def review_line(site: Site, item: Reviewed) -> CaseLine:
