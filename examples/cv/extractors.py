@@ -28,7 +28,8 @@ def labels(document):
         return {"output": careful(document), "answered_by": "patterns"}
     fields = _fields(document, {name: rf"^{label}: (.+)" for name, label in LABELS.items()})
     listed = re.search(r"^Skills: (.+)", document, re.MULTILINE)
-    return _answer(document, fields, listed[1].split(", ") if listed else [])
+    skills = listed[1].split(", ") if listed else []
+    return {"output": _answer(document, fields, skills), "answered_by": "labels"}
 
 
 def careful(document):

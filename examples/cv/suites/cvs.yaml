@@ -7,6 +7,7 @@ defaults:
 
 cases:
   - case_id: backend-form
+    name: Backend developer, from a form
     domain: software
     feature: form-import
     input_fixture: documents/backend-form.txt
@@ -15,6 +16,7 @@ cases:
     dedupe_group: backend
 
   - case_id: backend-letter
+    name: Backend developer, from a letter
     domain: software
     feature: letter-import
     input_fixture: documents/backend-letter.txt
@@ -27,6 +29,7 @@ cases:
     dedupe_group: backend
 
   - case_id: analyst-form
+    name: Data analyst, from a form
     domain: finance
     feature: form-import
     input_fixture: documents/analyst-form.txt
@@ -35,6 +38,7 @@ cases:
     dedupe_group: analyst
 
   - case_id: analyst-letter
+    name: Data analyst, from a letter
     domain: finance
     feature: letter-import
     input_fixture: documents/analyst-letter.txt
@@ -44,6 +48,7 @@ cases:
     review_notes: The same candidate as analyst-form, with a new address.
 
   - case_id: technician-letter
+    name: Laboratory technician, from a letter
     domain: health
     feature: letter-import
     input_fixture: documents/technician-letter.txt
@@ -61,6 +66,7 @@ cases:
       - '{"email": "candidate03@example.org", "skills": ["Excel"]}'
 
   - case_id: manager-letter
+    name: Site manager, from a letter
     domain: construction
     feature: letter-import
     input_fixture: documents/manager-letter.txt
@@ -70,6 +76,7 @@ cases:
     review_notes: The amount is a budget, not a salary.
 
   - case_id: designer-letter
+    name: Designer, from a letter
     domain: software
     feature: letter-import
     input_fixture: documents/designer-letter.txt
@@ -78,6 +85,7 @@ cases:
     dedupe_group: designer
 
   - case_id: graduate-letter
+    name: Physics graduate, from a letter
     domain: software
     feature: letter-import
     input_fixture: documents/graduate-letter.txt
@@ -87,6 +95,7 @@ cases:
     dedupe_group: graduate
 
   - case_id: nurse-form
+    name: Ward nurse, from a form
     domain: health
     feature: form-import
     input_fixture: documents/nurse-form.txt
@@ -96,6 +105,7 @@ cases:
     review_notes: Shares an agency's address with accountant-form, and is another candidate.
 
   - case_id: accountant-form
+    name: Accountant, from a form
     domain: finance
     feature: form-import
     input_fixture: documents/accountant-form.txt
@@ -104,6 +114,7 @@ cases:
     dedupe_group: accountant
 
   - case_id: tester-form
+    name: Software tester, from a form
     domain: software
     feature: form-import
     input_fixture: documents/tester-form.txt
