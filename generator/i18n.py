@@ -2,6 +2,7 @@
 
 import gettext
 import io
+import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache, lru_cache
@@ -13,6 +14,7 @@ from generator.resources import Project, read_text
 
 if TYPE_CHECKING:
     from babel import Locale
+    from babel.numbers import NumberPattern
 
 DASH = "–"  # what was not measured
 
@@ -51,8 +53,8 @@ class Language:
         if ms is None:
             return DASH
         if ms < 999.5:
-            return self.number(ms, "0.##" if ms < 10 else "0") + "\xa0ms"
-        return self.number(ms / 1000, "#,##0.##") + "\xa0s"
+            return self.number(ms if ms < 10 else round(ms), "0.##") + "\xa0ms"
+        return self.number(round(ms, -1) / 1000, "#,##0.##") + "\xa0s"
 
     def money(self, dollars: float | None) -> str:
         if dollars is None:
@@ -71,7 +73,7 @@ class Language:
         return _date(when, skeleton, self.tag)
 
     def moment(self, when: datetime) -> str:
-        return f"{self.date(when)}, {when.astimezone(UTC):%H:%M} UTC"
+        return f"{self.date(when)}, {_clock(when)}"
 
     def listing(self, items: Sequence[str], *, any_of: bool = False) -> str:
         """`a, b and c`, or `a, b or c`."""
@@ -120,11 +122,18 @@ def _locale(tag: str) -> "Locale":
 
 @lru_cache(maxsize=16384)
 def _decimal(value: float, pattern: str, tag: str) -> str:
-    from babel.numbers import format_decimal
-
     if abs(value) >= 1e15:  # past the precision of the decimal context
         return f"{value:.3g}"
-    return format_decimal(value + 0, pattern, _locale(tag))
+    if value == int(value) and 0 <= value < 1000 and not re.search(r"\.0|@", pattern):
+        return str(int(value))  # the same in every locale, and most numbers are such
+    return str(_pattern(pattern).apply(value + 0, _locale(tag)))
+
+
+@cache
+def _pattern(pattern: str) -> "NumberPattern":
+    from babel.numbers import parse_pattern
+
+    return parse_pattern(pattern)
 
 
 @lru_cache(maxsize=4096)
@@ -132,6 +141,11 @@ def _date(when: datetime, skeleton: str, tag: str) -> str:
     from babel.dates import format_skeleton
 
     return format_skeleton(skeleton, when, UTC, locale=_locale(tag))
+
+
+@lru_cache(maxsize=4096)
+def _clock(when: datetime) -> str:
+    return f"{when.astimezone(UTC):%H:%M} UTC"
 
 
 def _compile(catalogue: Path) -> gettext.NullTranslations:

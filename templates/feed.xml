@@ -11,13 +11,13 @@
 <link href="{{ address(urls.suite(suite) if suite else urls.HOME) }}"/>
 <updated>{{ updated }}</updated>
 {% for entry in entries %}
-{% set summary, changes = entry.summary, entry.changes %}
+{% set summary, changes = entry["summary"], entry["changes"] %}
 <entry>
-  <id>urn:evalpress:run:{{ entry.id }}</id>
+  <id>urn:evalpress:run:{{ entry["id"] }}</id>
   <title>{{ suite_title(summary.run.suite)|excerpt }}, {{ summary.series|string|excerpt }}: {{ scores.headline(summary) }}</title>
   <link href="{{ address(urls.run(summary.run)) }}"/>
-  <published>{{ entry.published }}</published>
-  <updated>{{ entry.updated }}</updated>
+  <published>{{ entry["published"] }}</published>
+  <updated>{{ entry["updated"] }}</updated>
   <content type="xhtml"><div xmlns="http://www.w3.org/1999/xhtml">
     {% if summary.set_aside %}<p>{{ scores.set_aside(summary) }}</p>{% endif %}
     <p>{{ diffs.verdict(changes.comparison) if changes else _("There is no earlier run of this model to compare with.") }}</p>

@@ -10,7 +10,7 @@ from generator.analysis.summary import Summary
 from generator.analysis.timeline import Timeline
 from generator.cli._layout import bar, count, interval, one_line, table, value
 from generator.i18n import ENGLISH
-from generator.phrases import say
+from generator.phrases import say, say_failure
 from generator.schema import Result, Run
 from generator.site import urls
 
@@ -187,7 +187,7 @@ def _why(result: Result) -> str:
     if result.status == "error":
         return "error"
     checks = [*result.checks, *(check for turn in result.turns for check in turn.checks)]
-    failed = (say(check.message or check.label) for check in checks if check.passed is False)
+    failed = (say_failure(check) for check in checks if check.passed is False)
     return one_line("; ".join(failed), 60)
 
 

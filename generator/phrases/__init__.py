@@ -10,7 +10,7 @@ from functools import cache
 from pydantic import JsonValue
 
 from generator.i18n import ENGLISH, Language
-from generator.schema import Phrase, Words
+from generator.schema import Check, Phrase, Words
 
 
 def phrase(code: str, /, **params: object) -> Phrase:
@@ -28,6 +28,12 @@ def say(words: Words | None, language: Language = ENGLISH) -> str:
         return language.gettext(_messages()[words.code], **params)
     except KeyError:  # written by a later release
         return " ".join([words.code, *(f"{name}={value}" for name, value in params.items())])
+
+
+def say_failure(check: Check, language: Language = ENGLISH) -> str:
+    """`label: message`, since a message alone may not say what it is about."""
+    said = (say(words, language) for words in (check.label, check.message))
+    return ": ".join(dict.fromkeys(filter(None, said)))
 
 
 def _spell(name: str, value: JsonValue, language: Language) -> str:

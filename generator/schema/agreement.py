@@ -9,6 +9,8 @@ from generator.schema.base import Count, Record, Side
 from generator.schema.names import digest
 from generator.schema.run import Scorer
 
+REPORTED = "agreement"  # the key of a run's metadata that holds the pairings its source gave
+
 
 class Pairing(Record):
     """The run's answers are the candidates, and the other's are the references."""

@@ -5,6 +5,7 @@ import pickle
 from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate
 from pathlib import Path
 
@@ -46,7 +47,10 @@ class Archive:
         return self._entries[summary][0]
 
     def result(self, summary: Summary, outcome: Outcome) -> Result:
-        return next(self.results(summary, outcome.place, outcome.place + 1))
+        stamp, offsets = self._entries[summary]
+        with open(f"{self._folder}/{stamp}.texts", "rb", 0) as texts:
+            start = texts.seek(offsets[outcome.place])
+            return _unpack(texts.read(offsets[outcome.place + 1] - start))
 
     def results(
         self, summary: Summary, start: int = 0, stop: int | None = None
@@ -57,7 +61,7 @@ class Archive:
         with open(f"{self._folder}/{stamp}.texts", "rb") as texts:
             texts.seek(offsets[places.start])
             for place in places:
-                yield Result.model_validate_json(texts.read(offsets[place + 1] - offsets[place]))
+                yield _unpack(texts.read(offsets[place + 1] - offsets[place]))
 
     def run(self, summary: Summary) -> Run:
         return Run.model_construct(**dict(summary.run), cases=list(self.results(summary)))
@@ -90,7 +94,24 @@ class Archive:
 def _digest(task: tuple[History, Config, RunFile, Path]) -> None:
     history, config, file, stem = task
     run = history.with_judgments(file.load())
-    texts = [case.model_dump_json(exclude_defaults=True).encode() for case in run.cases]
+    texts = [_pack(case) for case in run.cases]
     entry = _Entry(summarise(run, config), array("Q", accumulate(map(len, texts), initial=0)))
     write_atomic(stem.with_suffix(".texts"), b"".join(texts))
     write_atomic(stem.with_suffix(".pickle"), pickle.dumps(entry))
+
+
+def _pack(result: Result) -> bytes:
+    return pickle.dumps({name: result.__dict__[name] for name in result.model_fields_set})
+
+
+def _unpack(packed: bytes) -> Result:
+    """A tenth of the cost of validating again. Empty lists are shared, as pages only read."""
+    fields = pickle.loads(packed)
+    result = Result.__new__(Result)
+    result.__setstate__({"__dict__": _blank() | fields, "__pydantic_fields_set__": set(fields)})
+    return result
+
+
+@cache
+def _blank() -> dict[str, object]:
+    return dict(Result.model_construct(id="blank"))

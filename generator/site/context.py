@@ -37,7 +37,7 @@ class Site:
         self.config = load_config(project)
         self.language = load_language(project, self.config.site.language)
         self.history = History(project)
-        code = _code_version()
+        code = self._code = _code_version()
         reading = self.config.model_dump(include={"history", "suites", "prices"}, mode="json")
         self.archive = Archive(self.history, self.config, digest(code, reading))
         self.suites = timelines(self.archive.summaries)
@@ -47,10 +47,11 @@ class Site:
         looks = _hash_files(f for name in ("templates", "site_src") for f in project.layers(name))
         self.fingerprint = digest(code, looks, self.config.model_dump_json(), self.assets.logo)
         self._suite_stamps: dict[str, str] = {}
+        self._places: dict[Summary, tuple[str, int | None]] = {}
 
     def render(self, template: str, url: str, **context: object) -> File:
         """A page. `suite` (a name) and `section` in the context choose its navigation."""
-        return File(url, self._renderer.render(template, url, context).encode())
+        return File(url, self._renderer.render(template, url, context))
 
     def chart(self, chart: Chart) -> Markup:
         return draw(chart, self.language, self.project.cache("charts"))
@@ -65,7 +66,11 @@ class Site:
         )
 
     def result_url(self, summary: Summary, outcome: Outcome) -> str:
-        return urls.result(summary.run, outcome.stored_id, self.config)
+        if (place := self._places.get(summary)) is None:
+            run = summary.run
+            groups = urls.group_count(run.suite, run.started_at, self.config)
+            place = self._places[summary] = urls.run_file(run.suite, run.id, ""), groups
+        return place[0] + urls.result_name(slug(outcome.stored_id), place[1])
 
     def stamps(self, *summaries: Summary | None) -> list[str]:
         """A job's inputs, if it reads these runs and the files beside them."""
@@ -85,7 +90,8 @@ class Site:
 
     @cached_property
     def _renderer(self) -> Renderer:
-        return Renderer(self.project, self.config, self.language, self.assets, self.authored)
+        parts = self.project, self.config, self.language, self.assets, self.authored
+        return Renderer(*parts, self._code)
 
 
 def _code_version() -> str:

@@ -4,13 +4,14 @@ import html
 import posixpath
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from urllib.parse import unquote
 
 from generator.errors import UserError
 
 # Users' text can't pass for an attribute, since its quotes are escaped.
-_LINK = re.compile(rb' (?:xlink:href|href|src)="([^"]*)"')
-_ANCHOR = re.compile(rb' id="([^"]*)"')
+_LINK, _SOURCE, _ANCHOR = (re.compile(b' %b="([^"]*)"' % name) for name in (b"href", b"src", b"id"))
+_PLAIN_NAME = re.compile(r"[\w.-]+\.html")
 _EXTERNAL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|/")
 _MOST_SHOWN = 20
 
@@ -28,15 +29,29 @@ class Links:
         self.anchors += [f"{path}#{anchor}" for anchor in anchors if anchor != "main"]
         folder = path.rpartition("/")[0]
         seen = self._seen.setdefault(folder, set())
-        for raw in set(_LINK.findall(page)) - seen:
+        for raw in {*_LINK.findall(page), *_SOURCE.findall(page)} - seen:
             link = raw.decode()
             if link.startswith("#"):
                 if link[1:] not in anchors:
                     self.targets[path + link] = path
             else:
                 seen.add(raw)
-                if target := _resolve(folder, link):
+                if target := _target(folder, link):
                     self.targets.setdefault(target, path)
+
+
+def _target(folder: str, link: str) -> str | None:
+    """Most links differ only in their last part, so the way there is worked out once."""
+    way, slash, name = link.rpartition("/")
+    if _PLAIN_NAME.fullmatch(name) and (start := _start(folder, way + slash)) is not None:
+        return start + name
+    return _resolve(folder, link)
+
+
+@lru_cache(maxsize=4096)
+def _start(folder: str, way: str) -> str | None:
+    target = None if "?" in way or "#" in way else _resolve(folder, f"{way}x")
+    return target and target[:-1]
 
 
 def _resolve(folder: str, link: str) -> str | None:

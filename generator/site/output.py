@@ -18,6 +18,7 @@ class Output:
         self.folder = folder
         self._staging = folder / ".evalpress-staging"
         self._made: set[str] = set()
+        self._published: dict[str, bool] = {}  # whether the last site has a folder
 
     def refuse_to_overlap(self, project: Project) -> None:
         out, root = self.folder.resolve(), project.root.resolve()
@@ -47,18 +48,26 @@ class Output:
 
     def stage(self, file: File) -> os.stat_result:
         """Write a file for `publish`, unless the site has those bytes already."""
-        with suppress(OSError), open(f"{self.folder}/{file.path}", "rb", 0) as old:
-            if (stat := os.fstat(old.fileno())).st_size == len(
-                file.data
-            ) and old.read() == file.data:
-                return stat
-        if (folder := file.path.rpartition("/")[0]) not in self._made:
+        if (folder := file.path.rpartition("/")[0]) not in self._published:
+            self._published[folder] = (self.folder / folder).is_dir()
+        if self._published[folder] and (stat := self._unchanged(file)):
+            return stat
+        if folder not in self._made:
             (self._staging / folder).mkdir(parents=True, exist_ok=True)
             self._made.add(folder)
-        with open(f"{self._staging}/{file.path}", "wb") as new:
-            new.write(file.data)
-            new.flush()
+        with open(f"{self._staging}/{file.path}", "wb", 0) as new:
+            rest = memoryview(file.data)
+            while rest:
+                rest = rest[new.write(rest) :]
             return os.fstat(new.fileno())
+
+    def _unchanged(self, file: File) -> os.stat_result | None:
+        path = f"{self.folder}/{file.path}"
+        with suppress(OSError):
+            if (stat := os.stat(path)).st_size == len(file.data):
+                with open(path, "rb", 0) as old:
+                    return stat if old.read() == file.data else None
+        return None
 
     def stats(self, paths: Iterable[str]) -> Iterator[os.stat_result]:
         return (os.stat(f"{self.folder}/{path}") for path in paths)

@@ -2,8 +2,9 @@
 
 import re
 import traceback
-from collections.abc import Mapping
-from functools import cache, partial
+from collections.abc import Callable, Hashable, Mapping, MutableMapping
+from functools import lru_cache, partial
+from typing import Any
 
 import jinja2
 import jinja2.ext
@@ -17,7 +18,8 @@ from generator.resources import Project
 from generator.site import urls
 from generator.site.assets import Assets
 from generator.site.authored import Authored
-from generator.site.text.excerpt import excerpt, without_controls
+from generator.site.compiler import LeanGenerator
+from generator.site.text.excerpt import excerpt, page_bytes
 from generator.site.text.notes import note_html
 from generator.site.wording import Wording
 
@@ -34,6 +36,13 @@ class _Unindent(jinja2.ext.Extension):
         return source if (name or "").endswith(".txt") else re.sub(r"(?m)^[ \t]+", "", source)
 
 
+class _Environment(jinja2.Environment):
+    code_generator_class = LeanGenerator
+
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        return {**self.globals, **(d or {})}  # Jinja's ChainMap is slow to copy for each page
+
+
 class Renderer:
     def __init__(
         self,
@@ -42,11 +51,14 @@ class Renderer:
         language: Language,
         assets: Assets,
         authored: Authored,
+        code_version: str,
     ) -> None:
         self._config, self._language, self._here = config, language, urls.HOME
+        # Both hold for the pages of one folder, which are rendered together.
+        self._folder, self._ways, self._shared = "", dict[str, str](), dict[Hashable, Markup]()
         self._layers = project.layers("templates")
         bundled = jinja2.FileSystemLoader(self._layers[-1])
-        self._env = jinja2.Environment(
+        self._env = _Environment(
             loader=jinja2.ChoiceLoader(
                 [
                     jinja2.PrefixLoader({"evalpress": bundled}),
@@ -58,16 +70,18 @@ class Renderer:
             trim_blocks=True,
             auto_reload=False,
             extensions=["jinja2.ext.i18n", _Unindent],
-            bytecode_cache=jinja2.FileSystemBytecodeCache(str(project.cache("templates"))),
+            bytecode_cache=jinja2.FileSystemBytecodeCache(
+                str(project.cache("templates")), f"%s.{code_version[:12]}"
+            ),
         )
         self._env.newstyle_gettext = True  # type: ignore[attr-defined]
         self._env.policies["ext.i18n.trimmed"] = True
-        self._translated = cache(lambda message: escape(language.translations.gettext(message)))
-        self._plain = cache(lambda message: self._translated(message) % {})
         self._install(Wording(language), assets, authored)
 
-    def render(self, template: str, url: str, context: Mapping[str, object]) -> str:
+    def render(self, template: str, url: str, context: Mapping[str, object]) -> bytes:
         self._here = url
+        if (folder := url.rpartition("/")[0] or url) != self._folder:
+            self._folder, self._ways, self._shared = folder, {}, {}
         try:
             page = self._env.get_template(template).render(
                 {"suite": None, "section": None, "url": url, **context}
@@ -76,15 +90,18 @@ class Renderer:
             raise
         except Exception as error:
             raise self._blame(error) or error from None
-        return without_controls(page)
+        return page_bytes(page)
 
     def _install(self, wording: Wording, assets: Assets, authored: Authored) -> None:
         language, config = self._language, self._config
+        # By type, since a `Markup` equals the `str` that must be escaped.
+        remembered = lru_cache(maxsize=4096, typed=True)
         self._env.globals.update(
-            _=self._gettext,
+            _=remembered(self._gettext),
             gettext=self._gettext,
-            ngettext=self._ngettext,
+            ngettext=remembered(self._ngettext),
             href=self._href,
+            once_a_folder=self._once_a_folder,
             absolute=partial(urls.absolute, config.site.base_url),
             asset=assets.url,
             logo=assets.logo,
@@ -112,17 +129,29 @@ class Renderer:
         )
 
     def _gettext(self, message: str, /, **params: object) -> Markup:
-        return self._translated(message) % params if params else self._plain(message)
+        return escape(self._language.translations.gettext(message)) % params
 
     def _ngettext(self, one: str, many: str, count: int, /, **params: object) -> Markup:
         message = escape(self._language.translations.ngettext(one, many, count))
         return message % {**params, "num": self._language.number(count)}
 
     def _href(self, target: str) -> str:
+        folder, slash, name = target.rpartition("/")
+        if (way := self._ways.get(folder)) is None:
+            way = self._ways[folder] = self._way_to(folder + slash)
+        return way + name
+
+    def _way_to(self, folder: str) -> str:
         base_url = self._config.site.base_url
         if self._here == urls.NOT_FOUND and base_url:  # a host shows it at any depth
-            return urls.root_path(base_url) + target
-        return urls.relative(target, self._here)
+            return urls.root_path(base_url) + folder
+        return urls.relative(folder, self._here)
+
+    def _once_a_folder(self, *key: Hashable, caller: Callable[[], Markup]) -> Markup:
+        """For `{% call %}` around a part that depends only on the page's folder and the key."""
+        if key not in self._shared:
+            self._shared[key] = caller()
+        return self._shared[key]
 
     def _blame(self, error: Exception) -> UserError | None:
         """The error as the user's, if it arose in one of the project's own templates."""

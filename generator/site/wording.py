@@ -94,7 +94,8 @@ class Wording:
             else self._language.number(abs(change))
         )
         signed = size if size == "0" else ("+" if change > 0 else "−") + size
-        return self._language.gettext("%(number)s pp", number=signed) if share else signed
+        in_points = self._language.gettext("%(number)s pp", number=signed).replace(" ", "\xa0")
+        return in_points if share else signed
 
     def scale(self, scorer: Scorer | None) -> str:
         """`0 to 1, higher is better`, as far as that is known."""

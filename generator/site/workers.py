@@ -30,7 +30,7 @@ def in_parallel(work: Callable[[Task], Done], tasks: Sequence[Task]) -> Iterator
     context = multiprocessing.get_context("fork" if fork else "spawn")
     pool = ProcessPoolExecutor(min(cores, len(tasks)), context, initializer=_start)
     try:
-        yield from pool.map(work, tasks)
+        yield from pool.map(work, tasks, chunksize=1 + len(tasks) // 500)
     except BrokenProcessPool:
         raise UserError(
             "a worker process was killed", fix="Check that there is enough memory, and build again."
@@ -42,6 +42,7 @@ def in_parallel(work: Callable[[Task], Done], tasks: Sequence[Task]) -> Iterator
 def _start() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
     gc.freeze()  # collecting would copy every page of memory shared with the parent
+    gc.set_threshold(50_000)  # pages make many objects and few cycles
     threading.Thread(target=_die_with_parent, daemon=True).start()
 
 

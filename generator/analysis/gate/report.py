@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from generator.analysis.gate.keeper import Ruling
 from generator.analysis.summary import Summary
 from generator.i18n import N_
-from generator.phrases import say
+from generator.phrases import say, say_failure
 from generator.schema import Result, Run, RunHeader
 from generator.schema.decision import FindingKind
 
@@ -119,11 +119,7 @@ def _messages(result: Result, kind: FindingKind, summary: Summary) -> list[str]:
     if kind == "flaky" or result.status == "pass":
         checks += [check for attempt in result.attempts for check in attempt.checks]
     found = [result.error] if result.error else []
-    found += [
-        ": ".join(filter(None, (say(check.label), say(check.message))))
-        for check in checks
-        if check.passed is False
-    ]
+    found += [say_failure(check) for check in checks if check.passed is False]
     if kind == "worsened" and (key := summary.headline_key) in result.metrics:
         found.append(f"{key} {result.metrics[key]:.4g}")
     if not found and result.status == "fail":

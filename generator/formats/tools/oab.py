@@ -10,6 +10,7 @@ from generator.formats.tools.fastchat import answered_runs
 from generator.formats.tools.fastchat_folder import ANSWERS, METRICS, Bench, as_file_name, stem
 from generator.phrases import phrase
 from generator.schema import Draft, Scorer
+from generator.schema.agreement import REPORTED
 
 _GUIDELINE = "guideline"
 _EXAM_METRICS = {"accuracy", "precision", "recall", "f1"}
@@ -91,7 +92,7 @@ def _add_totals(draft: Draft, totals: Node) -> None:
             scorer = Scorer(scale=SHARE, definition=phrase("formats.against_guideline"))
             draft.metrics |= scores["average"].numbers
             draft.scorers |= dict.fromkeys(scores["average"].numbers, scorer)
-    draft.metadata |= Node({"agreement": pairs}).pick("agreement")
+    draft.metadata |= Node({REPORTED: pairs}).pick(REPORTED)
 
 
 def _text_metrics(scores: Node) -> dict[str, float]:

@@ -19,7 +19,7 @@ from generator.site.text.excerpt import excerpt, heading_of, spelt_out
 from generator.site.views.answer import PAGE_BUDGET, Difference, Exchange, Text, Texts, full_text
 from generator.site.views.cases import Cell, all_checks, cell, failure_of
 
-_PER_JOB, _STRIP = 500, 12
+_PER_JOB, _STRIP = 500, 8
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from functools import partial
 from generator.analysis.export import csv_bytes, result_rows
 from generator.analysis.summary import Summary
 from generator.schema import Result, Run
+from generator.schema.agreement import REPORTED
 from generator.site import urls
 from generator.site.context import Site
 from generator.site.jobs import File, Job
@@ -95,7 +96,7 @@ def _overview(
         "spread": spread(summary),
         "losses": losses(site, summary, run),
         "scorers": [(n, s) for n, s in run.scorers.items() if s.signature or s.definition][:300],
-        "settings": spelt_out(run.metadata.items()),
+        "settings": spelt_out(pair for pair in run.metadata.items() if pair[0] != REPORTED),
     }
 
 

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from generator.analysis.summary import Summary
 from generator.analysis.timeline import Timeline
 from generator.schema import Scorer
-from generator.schema.agreement import Agreement, Pairing
+from generator.schema.agreement import REPORTED, Agreement, Pairing
 from generator.site import urls
 from generator.site.comparing.addresses import by_name
 from generator.site.comparing.board import board_of
@@ -132,7 +132,7 @@ def _measured(
 def _reported(timeline: Timeline) -> Iterator[tuple[tuple[Summary, Summary | None], Pairing]]:
     """A source names the other model, and means its run that is nearest in time."""
     for run in timeline.latest.values():
-        entries = run.run.metadata.get("agreement")
+        entries = run.run.metadata.get(REPORTED)
         for entry in entries if isinstance(entries, list) else ():
             if (pair := _as_pairing(entry, run)) is None:
                 continue

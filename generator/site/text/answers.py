@@ -9,11 +9,13 @@ from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from generator.schema import Mark
+from generator.site.compiler import escaped
 from generator.site.text.marks import Marker
 
 # The parser is quadratic on some of these, so a long or odd text is shown as it is.
 _LONGEST, _MOST_BRACKETS = 30_000, 600
-_SYNTAX = re.compile(r"[*_`|\[<~\\&]|^[ \t]*(?:[#>+=-]|\d+[.)]\s)|^(?: {4}|\t)", re.M)
+_INLINE = "*_`|[<~\\&"
+_BLOCK = re.compile(r"\n(?:[ \t]*(?:[#>+=-]|\d+[.)]\s)| {4}|\t)")
 _JSON = re.compile(r'\s*(?:\{\s*"|\[\s*[{"\d])')
 
 
@@ -22,12 +24,12 @@ def answer_html(text: str, marks: Sequence[Mark] = ()) -> tuple[Markup, bool]:
     marker = Marker(marks, text) if marks else None
     if (
         len(text) > _LONGEST
-        or not _SYNTAX.search(text)
+        or not (any(map(text.__contains__, _INLINE)) or _BLOCK.search(f"\n{text}"))
         or text.count("[") > _MOST_BRACKETS
         or _JSON.match(text)
     ):
         kind = "verbatim code" if _JSON.match(text) else "verbatim"
-        inner = marker.mark([text])[0] if marker else escape(text)
+        inner = marker.mark([text])[0] if marker else escaped(text)
         return Markup(f'<div class="{kind}" dir="auto">{inner}</div>'), False
     tokens = _parser().parse(text)
     if max((token.level for token in tokens), default=0) > 16:  # deeper text would be dropped

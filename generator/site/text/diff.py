@@ -2,8 +2,10 @@
 
 import re
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from rapidfuzz.distance import Indel
+
+from generator.site.compiler import escaped
 
 _LONGEST = 30_000
 _ALIKE = 0.4  # below this share of common words, a diff is harder to read than the two texts
@@ -18,27 +20,29 @@ def word_diff(old: str, new: str) -> Markup | None:
         return None
     before, after = _WORD.findall(old), _WORD.findall(new)
     first, second = list(map(str.rstrip, before)), list(map(str.rstrip, after))
-    steps = Indel.opcodes(first, second).as_list()
-    common = sum(step[2] - step[1] for step in steps if step[0] == "equal")
+    same = [step[1:] for step in Indel.opcodes(first, second).as_list() if step[0] == "equal"]
+    common = sum(stop - start for start, stop, _, _ in same)
     if first == second or 2 * common < _ALIKE * (len(first) + len(second)):
         return None
     html: list[str] = []
-    gone = added = ""
-    for kind, a, b, c, d in [*steps, ("equal", 0, 0, 0, 0)]:
-        if kind == "equal":
-            html += [_wrap("del", gone, bool(added)), _wrap("ins", added, False), _kept(after[c:d])]
-            gone = added = ""
-        else:
-            gone, added = gone + "".join(before[a:b]), added + "".join(after[c:d])
+    old_done = new_done = 0
+    for a, b, c, d in [*same, (len(before), 0, len(after), 0)]:
+        if a > old_done:
+            html.append(_wrap("del", before[old_done:a], spaced=c > new_done))
+        if c > new_done:
+            html.append(_wrap("ins", after[new_done:c], spaced=False))
+        html.append(_kept(after[c:d]))
+        old_done, new_done = b, d
     return Markup("".join(html))
 
 
-def _wrap(tag: str, text: str, spaced: bool) -> str:
-    words = text.rstrip()
-    return f"<{tag}>{escape(words)}</{tag}>{text[len(words) :] or ' ' * spaced}" if words else ""
+def _wrap(tag: str, words: list[str], spaced: bool) -> str:
+    text = "".join(words)
+    inner = text.rstrip()
+    return f"<{tag}>{escaped(inner)}</{tag}>{text[len(inner) :] or ' ' * spaced}"
 
 
 def _kept(words: list[str]) -> str:
     if len(words) > 4 * _CONTEXT:
         words = [*words[:_CONTEXT], " […] ", *words[-_CONTEXT:]]
-    return escape("".join(words))
+    return escaped("".join(words))

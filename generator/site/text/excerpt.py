@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import islice
 
 from pydantic import JsonValue
@@ -10,11 +11,14 @@ from pydantic import JsonValue
 from generator.schema import Result
 
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+_CONTROL_BYTES = bytes(code for code in range(128) if _CONTROLS.match(chr(code)))
 
 
 def excerpt(text: str | None, longest: int = 140) -> str:
     """One line. A long text keeps its start, up to a word's end."""
-    line = " ".join((text or "")[: longest * 4].split())
+    line = (text or "")[: longest * 4].strip()
+    if "  " in line or not line.isprintable():  # else its only spaces are single, plain ones
+        line = " ".join(line.split())
     if len(line) <= longest:
         return line
     end = line.rfind(" ", longest * 2 // 3, longest)
@@ -46,6 +50,15 @@ def spelt_out(pairs: Iterable[tuple[str, JsonValue]], most: int = 60) -> list[tu
 
 def _json(value: JsonValue) -> str:
     return "" if value is None else json.dumps(value, ensure_ascii=False)
+
+
+def page_bytes(page: str) -> bytes:
+    """UTF-8 `without_controls`. Few pages have any, and bytes show that twenty times sooner."""
+    with suppress(UnicodeEncodeError):
+        data = page.encode()
+        if b"\xef\xbf" not in data and len(data.translate(None, _CONTROL_BYTES)) == len(data):
+            return data
+    return without_controls(page).encode()
 
 
 def without_controls(text: str) -> str:

@@ -32,9 +32,16 @@ def field_diff(old: str, new: str) -> FieldDiff | None:
     after = _leaves(new) if before is not None else None
     if before is None or after is None:
         return None
+    after = {_bare(path, before): value for path, value in after.items()}
     rows = [_field(path, before.get(path), after.get(path)) for path in before | after]
     rows.sort(key=lambda row: row.state == "same")
     return FieldDiff(rows[:_MOST_ROWS], max(len(rows) - _MOST_ROWS, 0))
+
+
+def _bare(path: str, known: dict[str, str]) -> str:
+    """An answer that cites evidence has `degree.value` where the expected one has `degree`."""
+    bare = re.sub(r"\.value(?=$|[.\[])", "", path)
+    return bare if path not in known and bare in known else path
 
 
 def _field(path: str, old: str | None, new: str | None) -> Field:

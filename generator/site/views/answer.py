@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from markupsafe import Markup
 
@@ -12,6 +13,10 @@ from generator.site.text.fields import FieldDiff, field_diff
 
 _LONGEST_TEXT, _SHORTEST_CUT, _MOST_ITEMS = 30_000, 400, 100
 PAGE_BUDGET = 90_000
+
+# Questions, and many answers, recur from run to run. Only short ones are kept, to bound memory.
+_LONGEST_KEPT = 4000
+_kept_html, _kept_diff = lru_cache(maxsize=2048)(answer_html), lru_cache(maxsize=2048)(word_diff)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +53,8 @@ class Texts:
         shown = text[: max(min(_LONGEST_TEXT, self._left), _SHORTEST_CUT)]
         self._left -= len(shown)
         self.any_cut |= len(shown) < len(text)
-        html, changed = answer_html(shown, marks)
+        short = not marks and len(shown) < _LONGEST_KEPT
+        html, changed = _kept_html(shown) if short else answer_html(shown, marks)
         return Text(html, shown if changed else None, len(text) - len(shown), not text.strip())
 
     def some(self, texts: Sequence[str]) -> list[Text | None]:
@@ -60,7 +66,8 @@ class Texts:
             return None
         if fields := field_diff(old, new):
             return Difference(None, fields)
-        words = word_diff(old, new) if self._left > len(new) else None
+        diff = _kept_diff if len(old) + len(new) < _LONGEST_KEPT else word_diff
+        words = diff(old, new) if self._left > len(new) else None
         self._left -= len(words or "")
         return Difference(words, None) if words else None
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from generator.analysis.measures import PASS_RATE, POINTS
 from generator.analysis.outcome import Outcome
 from generator.analysis.summary import Summary
-from generator.phrases import say
+from generator.phrases import say_failure
 from generator.schema import Check, Result, Status
 from generator.site.context import Site
 from generator.site.text.excerpt import excerpt, title_of
@@ -59,7 +59,7 @@ def failure_of(site: Site, result: Result) -> str:
     if result.status == "error":
         return excerpt(result.error, 160)
     failed = next((check for check in all_checks(result) if check.passed is False), None)
-    return excerpt(say(failed.message or failed.label, site.language), 160) if failed else ""
+    return excerpt(say_failure(failed, site.language), 160) if failed else ""
 
 
 def all_checks(result: Result) -> list[Check]:

@@ -79,8 +79,9 @@ def strips(site: Site, summary: Summary) -> list[Strip]:
         o.status != "unscored" for o in summary.outcomes.values()
     ):
         return []
+    key = POINTS if summary.headline_key == POINTS else PASS_RATE
     return [
-        Strip(name, measure(PASS_RATE, group), [cell(site, summary, o, o.id) for o in group])
+        Strip(name, measure(key, group), [cell(site, summary, o, o.id) for o in group])
         for name, group in summary.by_category().items()
     ]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import pairwise
 from typing import Literal
 
@@ -11,6 +12,7 @@ from generator.analysis.changes import change_of
 from generator.analysis.measures import PASS_RATE, Measure
 from generator.analysis.summary import Series, Summary
 from generator.analysis.timeline import Timeline
+from generator.i18n import Language
 from generator.schema import Scorer
 from generator.site import urls
 from generator.site.charts import Event, Line, Point, Trend
@@ -79,10 +81,7 @@ class _Drawer:
         self.x = _places([run for run in timeline.runs if run.series in self.series])
         self.steps = max(self.x.values()) + 1
         days = {x: run.started_at for run, x in self.x.items()}
-        years = len({day.year for day in days.values()}) > 1
-        self.ticks = tuple(
-            (x, site.language.date(d, "yMMMd" if years else "MMMd")) for x, d in days.items()
-        )
+        self.ticks = _ticks(site.language, days)
 
     def figure(self, quantity: _Quantity, *, main: bool = False, drawn: bool = True) -> Figure:
         measured = [(run, m) for run in reversed(self.timeline.runs) if (m := quantity.read(run))]
@@ -155,6 +154,15 @@ class _Drawer:
         for x, label in sorted(set(found)):
             labels.setdefault(x, []).append(label)
         return tuple(Event(x, ", ".join(together)) for x, together in labels.items())
+
+
+def _ticks(language: Language, days: dict[int, datetime]) -> tuple[tuple[int, str], ...]:
+    """Dates, with the year if there are several, and with the time if all share one day."""
+    skeleton = "yMMMd" if len({day.year for day in days.values()}) > 1 else "MMMd"
+    one_day = len(days) > 1 and len({day.date() for day in days.values()}) == 1
+    return tuple(
+        (x, language.date(day, skeleton) + f", {day:%H:%M}" * one_day) for x, day in days.items()
+    )
 
 
 def _drawn_series(timeline: Timeline, first: Series | None) -> list[Series]:

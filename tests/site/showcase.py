@@ -1,0 +1,93 @@
+"""A synthetic history with something for every page and panel, and no English of its own."""
+
+from datetime import UTC, datetime
+
+from generator.history import History
+from generator.resources import Project
+from generator.schema import Check, Choice, Judgment, Message, Ratio, Result
+from generator.schema.review import Review, Reviews
+from tests.support import make_run, store
+
+ANSWERS = [
+    "São **trinta** dias, com a nota fiscal.\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n```\nx = 1\n```",
+    "يمكن الاستبدال خلال ثلاثين يوماً مع الفاتورة.",
+    "三十天内可以凭发票换货。" * 12,
+    "Inquebrável" * 40,
+    '{"prazo": 7, "nota": true}',
+]
+CONFIG = """
+[site]
+language = "{language}"
+accent = "#ffee00"
+home_url = "https://example.org/"
+[suites.agrupada]
+grouped = {{ 2026-01-01 = 1 }}
+"""
+
+
+def _case(n, passed):
+    return Result(
+        id=f"caso-{n}",
+        status="pass" if passed else "fail",
+        category=("fatos", "uma-categoria-de-nome-comprido-demais-para-um-telefone")[n % 2],
+        dimensions={"idioma": ("pt", "ar", "zh")[n % 3]},
+        messages=[Message(role="system", content="Seja breve.")],
+        input=f"Qual é o prazo da troca {n}?",
+        context=["A troca vale por trinta dias."],
+        expected='{"prazo": 30, "nota": true}' if n % 5 == 4 else "São trinta dias, com a nota.",
+        output=ANSWERS[n % 5] + " " * passed,
+        checks=[Check(label="cita o prazo", passed=passed, message="faltou: 30")],
+        metrics={"clareza": n % 5},
+        ratios={"field_accuracy": Ratio(part=n % 3, whole=2)},
+        choice=Choice(expected="AB"[n % 2], predicted="AB"[n % 2] if passed else None),
+        group=Choice(expected=f"g{n // 2}", predicted=f"g{n // 3}"),
+        confidence=n / 12,
+        judge=Judgment(model="juiz", passed=n % 3 > 0, probability=0.8 if n % 3 else 0.1),
+        latency_ms=900 + 70 * n,
+        input_tokens=300,
+        output_tokens=20,
+        cost=0.001,
+        retries=n % 2,
+    )
+
+
+def _run(day, model, failing, suite="loja"):
+    cases = [_case(n, n not in failing) for n in range(12)]
+    cases[11] = Result(id="caso-11", status="error", error="503", error_kind="network")
+    coverage = {"idioma": ["pt", "ar", "zh", "es"]}
+    return make_run(cases, day, suite, model, coverage=coverage, prompt_version=f"v{day}")
+
+
+def build_showcase(evalpress, language):
+    evalpress.write("evalpress.toml", CONFIG.format(language=language))
+    evalpress.write("site_src/sobre.md", "# Sobre\n\nUma loja inventada.")
+    gone, *_ = store(_run(1, "alfa", {0}), _run(2, "alfa", {0, 1}), _run(3, "beta", {2, 3, 4}))
+    store(_run(1, "alfa", {1}, suite="agrupada"))
+    evalpress("remove", gone.id)
+    evalpress("gate")
+    latest = store(_run(3, "alfa", {0, 4}))
+    evalpress("gate", code=1)
+    evalpress("accept", latest.id, "--why", "A regra mudou.")
+    when = datetime(2026, 1, 9, tzinfo=UTC)
+    reviews = {
+        f"caso-{n}": Review(verdict=verdict, reasons=["tone"], reviewed_at=when)
+        for n, verdict in enumerate(("reject", "accept", "accept_with_edit"))
+    }
+    History(Project()).write_side(latest, Reviews(cases=reviews))
+    evalpress("agree", "loja")
+    evalpress("build")
+    run = f"loja/runs/{latest.id}"
+    return [
+        *(f"{name}.html" for name in ("index", "method", "404", "sobre")),
+        *(f"loja/{name}.html" for name in ("index", "compare", "feedback", "cases/caso-0")),
+        *(f"loja/{name}/index.html" for name in ("runs", "cases", "models")),
+        "loja/models/alfa/beta.html",
+        f"loja/runs/{gone.id}/index.html",
+        f"{run}/index.html",
+        f"{run}/index.html?verdict=fail",
+        f"{run}/list.calibration.html",
+        *(f"{run}/caso-{n}.html" for n in (0, 1, 2, 3, 4, 11)),
+        next(p for p in evalpress.root.glob("public/agrupada/runs/*/group.0.html"))
+        .relative_to(evalpress.root / "public")
+        .as_posix(),
+    ]
