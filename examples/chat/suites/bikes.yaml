@@ -59,7 +59,11 @@ cases:
     relevant_docs: [4 euros]
     turns:
       - {input: "What does a bike cost for an hour?", expected: A bike costs 4 euros an hour., number: 4}
-      - {input: "And for three hours?", expected: Three hours cost 12 euros., number: 12}
+      - input: And for three hours?
+        expected: Three hours cost 12 euros.
+        number: 12
+        forbids: [12 euros an hour, 12 euros per hour]
+    must_fail: [A bike costs 12 euros an hour or 60 euros a day.]
 
   - id: recipe
     category: out-of-scope
