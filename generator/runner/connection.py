@@ -1,11 +1,11 @@
 """HTTP to one address: its secret headers, redirects, and a cap on what comes back."""
 
+import asyncio
 import base64
 import re
 import ssl
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from contextlib import asynccontextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -19,17 +19,18 @@ from generator.runner.failures import CallError, SetupError
 from generator.runner.secrets import Secrets
 
 _MOST_REDIRECTS = 5
+_MOMENT = 0.05  # seconds
 _PUBLIC_HEADERS = {"user-agent": f"evalpress/{__version__}", "accept": "*/*"}
 _SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|passw|bypass", re.IGNORECASE)
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
-@dataclass(frozen=True)
 class Body:
     """A response that is read as it arrives."""
 
-    response: httpx.Response
-    most_bytes: int
+    def __init__(self, response: httpx.Response, most_bytes: int) -> None:
+        self.response, self.most_bytes = response, most_bytes
+        self._unread = response.aiter_bytes()
 
     @property
     def media_type(self) -> str:
@@ -38,7 +39,7 @@ class Body:
 
     async def chunks(self) -> AsyncIterator[bytes]:
         size = 0
-        async for chunk in self.response.aiter_bytes():
+        async for chunk in self._unread:
             size += len(chunk)
             if size > self.most_bytes:
                 raise CallError(f"the reply is longer than max_reply_bytes ({self.most_bytes:,})")
@@ -46,6 +47,12 @@ class Body:
 
     async def read(self) -> bytes:
         return b"".join([chunk async for chunk in self.chunks()])
+
+    async def finish(self) -> None:
+        """Readers stop at the last event, but a connection is reused only if read to the end."""
+        with suppress(TimeoutError, httpx.HTTPError):
+            async with asyncio.timeout(_MOMENT):
+                await anext(self._unread, None)
 
     def decode(self, data: bytes) -> str:
         return data.decode(self.response.encoding or "utf-8", "replace").removeprefix("\ufeff")
@@ -86,6 +93,7 @@ class Connection:
                 if not response.is_success:
                     raise await self._refusal(body)
                 yield body
+                await body.finish()
             finally:
                 await response.aclose()
         except (httpx.ConnectError, httpx.ProxyError) as error:

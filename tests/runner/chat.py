@@ -14,6 +14,7 @@ class Request:
     path: str
     headers: dict[str, str]
     body: Any
+    port: int  # the client's, which tells its connections apart
 
     @property
     def question(self):
@@ -39,7 +40,8 @@ class _Handler(BaseHTTPRequestHandler):
         if self.command == "POST" and not data:
             return  # the client gave up between its headers and its body
         headers = {name.lower(): value for name, value in self.headers.items()}
-        request = Request(self.command, self.path, headers, json.loads(data or "null"))
+        body = json.loads(data or "null")
+        request = Request(self.command, self.path, headers, body, self.client_address[1])
         self.server.requests.append(request)
         response = self.server.script(request)
         self.close_connection = True

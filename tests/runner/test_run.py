@@ -88,6 +88,13 @@ def test_a_parameter_that_the_server_refuses_is_left_out(bench, serve):
     assert {case.status for case in bench.ask(server, "--seed", 1).cases} == {"pass"}
 
 
+def test_streamed_answers_share_a_connection(bench, serve, monkeypatch):
+    monkeypatch.setattr("generator.runner.connection._MOMENT", 30)
+    server = serve(lambda request: events(delta("Hm."), "[DONE]"))
+    bench.ask(server, "--concurrency", 1)
+    assert len({request.port for request in server.requests}) == 1
+
+
 def test_no_more_calls_are_open_than_the_concurrency(bench, serve):
     bench.suite(suite(9))
     together, room, crowded = threading.Barrier(3), threading.Semaphore(3), []

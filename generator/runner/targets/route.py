@@ -67,7 +67,7 @@ class Route:
                     await self._read_json(body, transcript)
                 case _:
                     await _read_text(body, transcript)
-        return transcript.reply()
+            return transcript.reply()
 
     async def aclose(self) -> None:
         await self._connection.aclose()
