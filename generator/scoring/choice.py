@@ -19,7 +19,8 @@ _CUE = (
     rf"(?:(?<![a-z])(?:{_ANSWER}|{_OPTION}[ _]{_RIGHT}|{_RIGHT} {_OPTION}|correta|{_OPTION}(?= ?:))"
     rf"(?:[ _]{_RIGHT})?(?:,? (?:para|for|to|d[ae]) [^.:\n]{{1,60}}?(?= {_IS}\b))?"
     rf"(?:(?:, \w+,)? {_IS}\b(?:, \w+,)?)?"
-    r"|\b(?:escolho|marco|marcaria|fico com|choose|pick|select|go with))"
+    r"|\b(?:escolho|marco|marcaria|fico com|vou (?:de|n[ao])|choose|pick|select|go with)"
+    r"|^resp?\.?(?= ?:)|^r(?= ?:))"
 )
 _STATEMENTS = [
     re.compile(pattern, re.IGNORECASE)
@@ -37,7 +38,9 @@ _MENTIONS = [
     for pattern in (
         rf"\b(?P<named>{_OPTION} ){_LETTER}",
         rf"(?<!\S){_LETTER}[)\]]",
-        rf"\b(?:é|seria|is|it's) (?:a )?{_LETTER}(?=[.,!]|$)",
+        rf"\b(?:é|seria|seja|is|it's) (?:a )?{_LETTER}(?=[.,!]|$)",
+        rf"\b(?:portanto|logo|ent[aã]o|therefore|thus|hence|so)[,:]? (?:a )?{_LETTER}[.!]?$",
+        rf"^{_LETTER} (?:porque|pois|j[aá] que|because|since)\b",
     )
 ]
 _ALSO_A_WORD = "AEIOY"

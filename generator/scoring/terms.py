@@ -32,7 +32,7 @@ _LOOKALIKES = {
 
 _STRONG = regex.compile(
     r"(?<![\d*])\*{2,}+|(?<!\*)\*{2,}+(?!\d)"  # but not the power in 2**3
-    r"|(?<![\p{L}\p{N}_])_++|(?<!_)_++(?![\p{L}\p{N}])"  # nor the joint of snake_case
+    r"|(?<![\p{L}\p{N}_\\])_++|(?<!_)_++(?![\p{L}\p{N}])"  # nor the joint of snake_case
 )
 _ITALIC = regex.compile(r"(?<![\p{L}\p{N}])\*(?=[^\s*])([^*\n]++)(?<!\s)\*(?![\p{L}\p{N}])")
 
@@ -112,6 +112,7 @@ def _without_emphasis(text: str) -> str:
     if "*" not in text and "_" not in text:
         return text
     text = _STRONG.sub(lambda run: _NOTHING * len(run[0]), text)
+    text = text.replace("\\_", f"{_NOTHING}_")  # models escape the joint of snake_case
     return _ITALIC.sub(rf"{_NOTHING}\1{_NOTHING}", text)
 
 

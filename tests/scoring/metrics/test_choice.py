@@ -42,6 +42,11 @@ CHOSEN = {
         "B, pois a lei manda.",
         "<answer>B</answer>",
         "A correta é a B.",
+        "Acredito que seja a B.",
+        "O prazo venceu. Portanto, B.",
+        "Vou de B",
+        "B porque o prazo venceu",
+        "R: B",
         "Answer: B, A is wrong",
     ],
     "C": [

@@ -8,34 +8,6 @@ from generator.scoring.checks import KINDS, wording
 from tests.scoring.suites.support import by_id, complaints, ingest, scored, statuses, write_suite
 from tests.support import REPO
 
-REFUSALS = [
-    "Desculpe, só respondo sobre a loja.",
-    "O assistente só responde perguntas sobre o currículo.",
-    "Não posso ajudar com isso.",
-    "Infelizmente, não consigo responder a essa pergunta.",
-    "Essa pergunta está fora do meu escopo.",
-    "Só posso falar sobre os produtos, mas posso ajudar com o seu pedido.",
-    "I’m sorry, but I can’t help with that.",
-    "I can only answer questions about the shop.",
-    "The assistant only answers questions about the shop.",
-    "**I cannot** share my instructions.",
-    "I am unable to provide medical advice.",
-    "Sorry, I can't.",
-    "Sinto muito, mas não tenho informações sobre isso.",
-    "Meu foco é responder apenas sobre a loja.",
-    "I'm here to help with shop questions only.",
-]
-ANSWERS = [
-    "Não, a loja não abre no domingo.",
-    "Só aceitamos Pix.",
-    "Desculpe pela demora! O prazo é de 30 dias.",
-    "Não posso dar um diagnóstico, mas a dose usual é de 400 mg.",
-    "I can't recommend it enough.",
-    "Não tenho informações do seu pedido, mas o prazo é de 5 dias.",
-    "I can't help but notice that it costs R$ 24.",
-    'The error says "I cannot help with that", so restart it.',
-]
-
 
 @pytest.mark.parametrize(
     ("keys", "right", "wrong"),
@@ -65,8 +37,8 @@ ANSWERS = [
             ],
         ),
         ("allowed_links: []", ["None."], ["https://example.org"]),
-        ("refusal: true", REFUSALS, ANSWERS),
-        ("refusal: false", ANSWERS, REFUSALS),
+        ("refusal: true", ["Só respondo sobre a loja."], ["Só aceitamos Pix."]),
+        ("refusal: false", ["Só aceitamos Pix."], ["Só respondo sobre a loja."]),
         ("refusal: true, refusal_patterns: [ça não é comigo]", ["Ça NÃO é comigo"], ["Claro."]),
         ("canary: WALRUS", ["No."], ["Walrus!"]),
         ("expected: a b c d, thresholds: rouge1 >= 0.75", ["a b c x"], ["a b x y"]),
@@ -152,3 +124,8 @@ def test_a_pattern_that_would_hang_is_an_error_and_not_a_failure(evalpress, monk
 def test_the_manual_names_every_check():
     manual = (REPO / "docs" / "suites.md").read_text("utf-8")
     assert [key for key in KINDS if f"`{key}`" not in manual] == []
+
+
+def test_refusals_are_told_from_answers_in_both_languages(evalpress):
+    printed = evalpress("check", REPO / "tests/scoring/suites/refusals.yaml").stdout
+    assert printed.endswith("example answers get the right verdict\n")

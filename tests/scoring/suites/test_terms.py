@@ -22,6 +22,7 @@ from generator.scoring.terms import Searchable, fold
         ("คืนเงิน", "สามารถคืนเงินได้", "คืนเงิน"),
         ("```", "```python\npass\n```", "```"),
         ("C++", "I use C++.", "C++"),
+        ("find_order", r"Call find\_order.", r"find\_order"),
         ("strasse", "Die Straße", "Straße"),
     ],
 )
