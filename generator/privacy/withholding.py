@@ -14,7 +14,7 @@ Part = TypeVar("Part", Result, Turn, Attempt)
 _CLEARED: dict[str, dict[str, Any]] = {
     "input": {"input": None, "messages": [], "name": None},
     "expected": {"expected": None, "choice": None},
-    "output": {"output": None, "tool_calls": None, "choice": None},
+    "output": {"output": None, "turn_outputs": [], "tool_calls": None, "choice": None},
     "context": {"context": []},
 }
 # These can quote any of the texts, or lead to them.

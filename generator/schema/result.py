@@ -88,7 +88,14 @@ class Attempt(Record):
     max: Amount | None = None
     metrics: dict[str, float] = Field(default_factory=dict)
     checks: list[Check] = Field(default_factory=list)
+    turn_outputs: list[str | None] = Field(default_factory=list, description="Of a conversation.")
+    tool_calls: list[ToolCall] | None = None
     latency_ms: Amount | None = None
+    input_tokens: Count | None = None
+    output_tokens: Count | None = None
+    total_tokens: Count | None = None
+    cost: Amount | None = None
+    retries: Count | None = None
     before_suite: dict[str, JsonValue] = Field(default_factory=dict)
 
 

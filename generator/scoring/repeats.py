@@ -6,13 +6,13 @@ from statistics import fmean
 from generator.schema import Attempt, Result, Status
 
 _WORST_FIRST: tuple[Status, ...] = ("fail", "error", "pass", "unscored", "skipped")
-_SUMMED = ("input_tokens", "output_tokens", "total_tokens", "cost", "retries")
+SUMMED = ("input_tokens", "output_tokens", "total_tokens", "cost", "retries")
 
 
 def as_attempt(result: Result) -> Attempt:
-    fields = {name: getattr(result, name) for name in Attempt.model_fields}
+    fields = {name: value for name, value in vars(result).items() if name in Attempt.model_fields}
     fields["before_suite"] = {k: v for k, v in result.before_suite.items() if k in fields}
-    return Attempt(**fields)
+    return Attempt(**fields, turn_outputs=[turn.output for turn in result.turns])
 
 
 def merge_repeats(tries: Sequence[Result]) -> Result:
@@ -24,7 +24,7 @@ def merge_repeats(tries: Sequence[Result]) -> Result:
     names = dict.fromkeys(name for one in tries for name in one.metrics)
     merged.metrics = {n: fmean(t.metrics[n] for t in tries if n in t.metrics) for n in names}
     merged.latency_ms = _mean(one.latency_ms for one in tries)
-    for name in _SUMMED:
+    for name in SUMMED:
         spent = [value for one in tries if (value := getattr(one, name)) is not None]
         setattr(merged, name, sum(spent) if spent else None)
     judged = [one for one in tries if one.status in ("pass", "fail", "error")]

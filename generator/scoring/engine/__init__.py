@@ -6,7 +6,13 @@ from generator.config import Config
 from generator.phrases import phrase
 from generator.resources import Project
 from generator.schema import Attempt, Phrase, Result, Run
-from generator.scoring.engine.records import Recorded, checks_of, recorded_in, scorers_used
+from generator.scoring.engine.records import (
+    Recorded,
+    checks_of,
+    has_tries,
+    recorded_in,
+    scorers_used,
+)
 from generator.scoring.engine.undo import MATCHED, undo
 from generator.scoring.suite import Case, Suite
 
@@ -66,7 +72,9 @@ class Scoring:
             or phrase("privacy.masked_answer") in result.notes
             or ("expected" in result.withheld and case.expected is None)
             or ("context" in result.withheld and bool(case.keys.relevant_docs))
-            or bool(result.before_suite and result.turns and result.attempts)
+            or bool(
+                result.before_suite and result.turns and result.attempts and not has_tries(result)
+            )
             or any(map(_was_withheld, result.attempts))
         )
 

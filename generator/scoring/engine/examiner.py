@@ -6,22 +6,20 @@ from generator.config import Config
 from generator.errors import UserError
 from generator.privacy import withhold
 from generator.resources import Project
-from generator.schema import Attempt, Result, Run, Turn
+from generator.schema import Result, Run, Turn
 from generator.scoring.checks import KINDS, describe
 from generator.scoring.engine.filling import filled
 from generator.scoring.engine.leaks import Markers
 from generator.scoring.engine.marking import ANSWERED, mark
-from generator.scoring.engine.records import Recorded, scorers_used
+from generator.scoring.engine.records import Recorded, has_tries, scorers_used
+from generator.scoring.engine.tries import as_try, merge_scored
 from generator.scoring.engine.undo import MATCHED, remember
 from generator.scoring.engine.verdict import checker_hash, give_error, give_verdict
 from generator.scoring.measured import ScorerError
 from generator.scoring.metrics import Measured, Meter, MetricKeys, check_names, known_names
 from generator.scoring.metrics.catalogue import MACRO_NAMES
-from generator.scoring.repeats import merge_repeats
 from generator.scoring.suite import Case, Suite
 from generator.scoring.suite.reading import Entry
-
-_SPENT = ("latency_ms", "input_tokens", "output_tokens", "total_tokens", "cost", "retries")
 
 
 class Examiner:
@@ -36,7 +34,7 @@ class Examiner:
         self._markers = Markers([] if suite.keys.publish_leaks else suite.leak_markers)
 
     def examine(self, result: Result, case: Case, recorded: Recorded) -> Result:
-        scored = (self._repeated if _has_tries(result) else self._once)(result, case, recorded)
+        scored = (self._repeated if has_tries(result) else self._once)(result, case, recorded)
         if result.withheld:
             scored = withhold(scored, result.withheld)
         if case.id:
@@ -105,36 +103,16 @@ class Examiner:
         return self._meter.measure(result, textless, names)
 
     def _repeated(self, source: Result, case: Case, recorded: Recorded) -> Result:
-        tries = [
-            self._once(_as_try(source, attempt), case, recorded) for attempt in source.attempts
-        ]
-        merged = merge_repeats(tries)
-        # A flaky case failed its first round, and passes by the second.
-        second = merge_repeats(tries[len(tries) // 2 :])
-        flaky = source.flaky and merged.status != "pass" and second.status == "pass"
-        shown = second if flaky else merged
-        kept = {name: getattr(source, name) for name in _SPENT}
-        result = shown.model_copy(update={**kept, "attempts": merged.attempts, "flaky": flaky})
-        if result.output != source.output:  # another of the same answers is now the worst
-            result.answer_hash = source.answer_key()
-        return remember(source, result)
+        if all(one.tool_calls is None for one in source.attempts):  # kept of the shown try at most
+            recorded = recorded._replace(calls=recorded.calls and source.tool_calls is None)
+        tries = [self._once(as_try(source, one), case, recorded) for one in source.attempts]
+        return remember(source, merge_scored(source, tries))
 
     def _metrics(self, case: Case) -> list[str]:
         return list(dict.fromkeys([*case.keys.metrics, *self._checked_metrics(case)]))
 
     def _checked_metrics(self, case: Case) -> list[str]:
         return [name for name in case.measures if name in self._known]
-
-
-def _has_tries(result: Result) -> bool:
-    """Whether each try can be scored alone. A try keeps its text, but not its turns."""
-    return not result.turns and any(one.output or one.error for one in result.attempts)
-
-
-def _as_try(result: Result, attempt: Attempt) -> Result:
-    """Only the try that is shown kept its tool calls."""
-    calls = result.tool_calls if attempt.output == result.output else None
-    return result.model_copy(update={**vars(attempt), "attempts": [], "tool_calls": calls})
 
 
 def _check_metrics(suite: Suite, config: Config, known: set[str]) -> None:

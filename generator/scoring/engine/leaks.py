@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from generator.phrases import phrase
 from generator.privacy import withhold
 from generator.privacy.rules import MASK
-from generator.schema import Result, Run
+from generator.schema import Attempt, Result, Run
 from generator.scoring.engine.records import parts_of
 from generator.scoring.terms import Searchable
 
@@ -30,7 +30,9 @@ class Markers:
         if not self._markers:
             return result
         answers = [part.output for part in parts_of(result)]
-        calls = [json.dumps(c.arguments, ensure_ascii=False) for c in result.tool_calls or ()]
+        tries: list[Result | Attempt] = [result, *result.attempts]
+        made = (call for one in tries for call in one.tool_calls or ())
+        calls = [json.dumps(call.arguments, ensure_ascii=False) for call in made]
         if any(self._found(text) for text in (*answers, *calls) if text):
             result = withhold(result, ["output"])
             result.notes.append(phrase("suite.leak_withheld"))

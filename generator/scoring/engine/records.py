@@ -20,6 +20,13 @@ def recorded_in(results: Sequence[Result]) -> Recorded:
     )
 
 
+def has_tries(result: Result) -> bool:
+    """Whether each try can be scored alone. A source may keep only their verdicts."""
+    if result.turns:
+        return any(one.turn_outputs for one in result.attempts)
+    return any(one.output or one.error or one.tool_calls for one in result.attempts)
+
+
 def parts_of(result: Result) -> list[Result | Turn | Attempt]:
     return [result, *result.turns, *result.attempts]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from generator.errors import UserError
-from generator.phrases import say
+from generator.phrases import say_failure
 from generator.schema import Result
 from generator.scoring.engine import Scoring
 from generator.scoring.engine.records import checks_of
@@ -45,7 +45,7 @@ def doubt_about_expected(scoring: Scoring, case: Case) -> UserError | None:
 
 def why_failed(result: Result) -> str | None:
     checks = checks_of(result)
-    failed = (say(check.message or check.label) for check in checks if check.passed is False)
+    failed = (say_failure(check) for check in checks if check.passed is False)
     return result.error or " ".join(failed) or None
 
 

@@ -9,23 +9,28 @@ from typing import Any
 
 from generator.errors import UserError, did_you_mean
 from generator.files.values import fold
-from generator.resources import Project, read_text
+from generator.resources import Project
 from generator.scoring.suite.model import Case, Suite
 
 __all__ = ["Case", "Suite", "find_suite", "require_suite", "suite_from_data", "suite_names"]
 
 # When several share a name, the first gives the settings and all give cases.
 SUFFIXES = (".yaml", ".yml", ".json", ".jsonl", ".csv", ".tsv", ".xlsx")
-_NAMED_FILE = re.compile(r"(?<![\w.-])[\w.-]+\.(?:json|jsonl|ya?ml|[ct]sv|xlsx)\b")
+_NAMING_KEY = re.compile(
+    r"(?:cases_from|expected_schema|input_fixture)\"?:(\s*\[[^\]]*|[^\n,}]*(?:\n\s*- [^\n:]*$)*)",
+    re.MULTILINE,
+)
+_FIRST_FOLDER = re.compile(r"(?<![\w.-])([\w.-]++)/(?=[\w./-]*\.(?:jsonl?|ya?ml|[ct]sv)\b)")
 _COMMENT = re.compile(r"(?<!\S)#.*")
 
 
 def suite_names(project: Project) -> list[str]:
-    """Without the schemas and cases that a suite names, or folders, which may hold fixtures."""
-    files = suite_files(project.suites, "*")
-    texts = (read_text(path) for path in files if path.suffix.lower() in (".yaml", ".yml"))
-    named = {name for text in texts for name in _NAMED_FILE.findall(_COMMENT.sub("", text))}
-    return sorted({path.stem for path in files if path.name not in named})
+    """Without the files and folders that another suite names: its schemas, fixtures and cases."""
+    files = suite_files(project.suites, "**/*")
+    owners = {path: project.suites / path.relative_to(project.suites).parts[0] for path in files}
+    named = {name for path, own in owners.items() for name in _named_in(path) if name != own.name}
+    suites = {own for own in owners.values() if own.name not in named and own.name[0] != "."}
+    return sorted({own.name if own.is_dir() else own.stem for own in suites})
 
 
 def find_suite(project: Project, name: str) -> Suite | None:
@@ -59,6 +64,14 @@ def suite_files(folder: Path, pattern: str) -> list[Path]:
         for path in folder.glob(pattern)
         if path.suffix.lower() in SUFFIXES and path.name[0] not in ".~" and path.is_file()
     )
+
+
+def _named_in(path: Path) -> list[str]:
+    """Only names matter here, so a fault in the file is left for its reader to report."""
+    text = "" if path.suffix.lower() == ".xlsx" else path.read_text("utf-8", errors="replace")
+    text = _COMMENT.sub("", text)
+    values = " ".join(_NAMING_KEY.findall(text))
+    return re.findall(r"[\w.-]+", values) + _FIRST_FOLDER.findall(text)
 
 
 def _paths(project: Project, name: str) -> list[Path]:

@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -100,7 +101,8 @@ def test_an_example_with_the_wrong_verdict_fails_the_check(evalpress):
         """,
     )
     said = evalpress("check", "suites/chat.yaml", code=1)
-    assert "line 7: a: 'thirty days' must pass, but fails\n  Missing: “30 days”." in said.stdout
+    assert "line 7: a: 'thirty days' must pass, but fails\n" in said.stdout
+    assert "  Has the required terms: Missing: “30 days”." in said.stdout
     assert "line 9: a: 'Not 30 days' must fail, but no check fails it" in said.stdout
     assert "1 of 3 example answers" in said.stdout
     for doubt in ("own expected answer would fail", "no metric: idle", "covers topic: hours"):
@@ -174,6 +176,16 @@ def test_the_files_that_a_suite_names_are_not_checked_as_suites(evalpress):
         evalpress, "# chat.yaml\ndefaults: {expected_schema: cv.json}\ncases_from: more.csv"
     )
     assert evalpress("check").stdout.endswith("chat.yaml: 1 case, no example answers\n")
+
+
+def test_check_finds_a_folder_suite_and_passes_over_a_folder_that_a_suite_names(evalpress):
+    evalpress.write("suites/golden/a.json", {"id": "a", "input_fixture": "suites/fixtures/a.json"})
+    evalpress.write("suites/fixtures/a.json", {"name": "Ana"})
+    evalpress.write("suites/schemas/cv.json", {"type": "object"})
+    evalpress.write("suites/more/b.csv", "id\nb")
+    write_suite(evalpress, "defaults: {expected_schema: schemas/cv.json}\ncases_from:\n  - more")
+    checked = [line.split(": ")[0] for line in evalpress("check").stdout.splitlines()]
+    assert [Path(path).name for path in checked] == ["chat.yaml", "golden"]
 
 
 def test_a_downloaded_sheet_gets_the_suites_defaults():
