@@ -54,7 +54,7 @@ def report_on(keeper: Keeper, ruling: Ruling) -> Report:
 
     judged = keeper.find(ruling.decision.run) or ruling.summary
     run, baseline = keeper.history.file(judged.run).load(), keeper.find(ruling.decision.baseline)
-    return make_report(ruling, run, baseline, address, keeper.config.site.base_url)
+    return make_report(ruling, judged, run, baseline, address, keeper.config.site.base_url)
 
 
 @dataclass(frozen=True)

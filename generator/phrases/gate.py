@@ -38,6 +38,9 @@ PHRASES = {
         "%(measure)s changed by %(delta)s over %(cases)s shared cases, which is within noise "
         "(p = %(p)s)."
     ),
+    "gate.rechecked": N_(
+        "The checks have changed since the baseline, so its answers were checked again to compare."
+    ),
     "gate.noisy": N_("This suite is set as noisy: a single case does not fail the gate."),
     "gate.preview": N_("This run is not from the main branch, so it never becomes a baseline."),
 }

@@ -21,7 +21,8 @@ _SMALLEST_P = 0.001
 @dataclass(frozen=True)
 class Trial:
     summary: Summary
-    baseline: Summary | None
+    stored_baseline: Summary | None
+    baseline: Summary | None  # the same run, checked like `summary` where that can be done
     rules: GateConfig
     pinned: bool
     first: bool  # of its series
@@ -55,6 +56,10 @@ def decide(trial: Trial, now: datetime) -> Decision:
 
 def _findings(trial: Trial, comparison: Comparison | None) -> list[Finding]:
     found = sort_cases(trial.summary, trial.baseline, trial.flaky, trial.dropped)
+    if trial.baseline is not trial.stored_baseline:  # what fails in both is still worth listing
+        as_stored = sort_cases(trial.summary, trial.stored_baseline, trial.flaky, trial.dropped)
+        broken = set(found.get("broken", ()))
+        found["rechecked"] = [c for c in as_stored.get("rechecked", ()) if c not in broken]
     blocking: set[FindingKind] = {"failed"}
     if trial.rules.mode != "noisy":
         blocking |= {"broken", "errored", "missing"}
@@ -98,6 +103,8 @@ def _notes(trial: Trial, comparison: Comparison | None) -> Iterator[Phrase]:
         yield phrase("gate.first" if trial.first else "gate.no_baseline")
     elif trial.by_test and comparison.verdict == "unclear" and comparison.p_value is not None:
         yield _tested("gate.noise", comparison)
+    if trial.baseline is not trial.stored_baseline:
+        yield phrase("gate.rechecked")
     if trial.rules.mode == "noisy" and not trial.summary.run.strict:
         yield phrase("gate.noisy")
     if trial.summary.set_aside == "branch":

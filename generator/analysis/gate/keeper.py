@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from generator.analysis.gate.baseline import last_good, pinned_baseline, rules_for
 from generator.analysis.gate.cases import Dropped
 from generator.analysis.gate.decide import Trial, decide
+from generator.analysis.gate.recheck import checked_alike
 from generator.analysis.gate.standing import Standing, standing_of
 from generator.analysis.summary import Summary
 from generator.analysis.timeline import Timeline, current_runs
@@ -106,9 +107,11 @@ class Keeper:
         timeline = self.suites[summary.run.suite]
         pinned = baseline or pinned_baseline(self.history, timeline, summary, self.config)
         run = self.history.file(summary.run).load()
+        stored = pinned or last_good(self.history, timeline, summary)
         trial = Trial(
             summary=summary,
-            baseline=pinned or last_good(self.history, timeline, summary),
+            stored_baseline=stored,
+            baseline=stored and checked_alike(stored, summary, self.history, self.config),
             rules=rules_for(run.suite, self.config),
             pinned=pinned is not None,
             first=not timeline.earlier(summary),

@@ -50,6 +50,7 @@ class Section:
 @dataclass(frozen=True)
 class Report:
     ruling: Ruling
+    judged: Summary  # the scoring that the decision is about, which a revision may have replaced
     url: str
     baseline_url: str | None
     sections: list[Section]
@@ -73,7 +74,7 @@ class Report:
 
     @property
     def score(self) -> str:
-        summary = self.ruling.summary
+        summary = self.judged
         passed, failed, errors = (summary.counts[s] for s in ("pass", "fail", "error"))
         if passed or failed:
             score = f"{passed} of {passed + failed + errors} pass"
@@ -89,14 +90,19 @@ class Report:
 
 
 def make_report(
-    ruling: Ruling, run: Run, baseline: Summary | None, address: Address, base_url: str | None
+    ruling: Ruling,
+    judged: Summary,
+    run: Run,
+    baseline: Summary | None,
+    address: Address,
+    base_url: str | None,
 ) -> Report:
-    """`run` is the scoring that was judged; `baseline` is None if it has been removed since."""
+    """`run` has the texts of `judged`; `baseline` is None if it has been removed since."""
     results = {result.id: result for result in run.cases}
 
     def line(case: str, kind: FindingKind) -> CaseLine:
         if result := results.get(case):
-            return CaseLine(case, _messages(result, kind, ruling.summary), address(run, case))
+            return CaseLine(case, _messages(result, kind, judged), address(run, case))
         return CaseLine(case, [], address(baseline.run, case) if baseline else None)
 
     sections = [
@@ -104,7 +110,7 @@ def make_report(
         for found in ruling.decision.findings
     ]
     baseline_url = address(baseline.run, None) if baseline else None
-    return Report(ruling, address(run, None), baseline_url, sections, base_url)
+    return Report(ruling, judged, address(run, None), baseline_url, sections, base_url)
 
 
 def one_line(text: str, longest: int = _LONGEST_MESSAGE) -> str:
