@@ -1,8 +1,7 @@
 """Where things are: the bundled folders, and the folders of a user's project."""
 
-import codecs
+import json
 import os
-import secrets
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,9 +41,9 @@ class Project:
 
 
 def decode(data: bytes) -> str:
-    """Text as editors and spreadsheets save it: UTF-8 or UTF-16 by its mark, else Windows-1252."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
+    """Text as editors and spreadsheets save it: UTF-8, UTF-16 or UTF-32, else Windows-1252."""
+    if not (encoding := json.detect_encoding(data)).startswith("utf-8"):
+        return data.decode(encoding, "replace")
     try:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -59,7 +58,7 @@ def read_text(path: Path) -> str:
 def write_atomic(path: Path, data: bytes, *, durable: bool = False) -> None:
     """Readers see the old file or the whole new one, even if this process is killed."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    scratch = path.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
         with scratch.open("wb") as file:
             file.write(data)

@@ -24,7 +24,9 @@ def _pairs(ctx: click.Context, param: click.Parameter, given: tuple[str, ...]) -
 @click.option("--suite", shell_complete=_complete.suites, help="The suite's name.")
 @click.option("--model", help="The model or system that answered.")
 @click.option("--date", help="When it ran: 2026-05-21, or 2026-05-21T14:03:00Z.")
-@click.option("--format", metavar="NAME", help="Read as this format instead of detecting it.")
+@click.option(
+    "--format", metavar="NAME", type=str.lower, help="Read as this format instead of detecting it."
+)
 @click.option(
     "--map",
     multiple=True,

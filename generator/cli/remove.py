@@ -32,6 +32,10 @@ def command(name: str, why: str | None, dry_run: bool) -> None:
     project = Project()
     config, history = load_config(project), History(project)
     suites = load_timelines(history, config)
+    gone = [stone.id for stone in history.tombstones() if stone.id.startswith(name)]
+    if gone and not any(file.id.startswith(name) for file in history.files()):
+        tell(f"{gone[0]} was already removed.")  # and no other run is suggested in its place
+        return
     summary = find_run(suites, name)
     files = [history.file(each.run) for each in suites[summary.run.suite].revisions(summary)]
     paths = [path for file in files for path in sorted(file.path.parent.glob(f"{file.id}.*"))]

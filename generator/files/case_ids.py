@@ -37,4 +37,5 @@ def is_throwaway(name: str) -> bool:
 
 def _plain(text: str | None) -> str:
     """Editors and spreadsheets change these without changing the question."""
-    return unicodedata.normalize("NFC", text or "").replace("\r\n", "\n").strip()
+    composed = unicodedata.normalize("NFC", text or "")
+    return composed.replace("\r\n", "\n").replace("\xa0", " ").strip()

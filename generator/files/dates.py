@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta
 from typing import Literal
+from unicodedata import normalize
 
 from generator.errors import UserError
 
@@ -79,7 +80,8 @@ def _read(value: object, order: DateOrder | None) -> datetime | None:
         return value
     if isinstance(value, bool) or not isinstance(value, str | int | float | date):
         return None
-    text = _WEEKDAY.sub("", " ".join(str(value)[:80].lower().lstrip("'").split()))
+    spelt = normalize("NFKC", str(value)[:80])
+    text = _WEEKDAY.sub("", " ".join(spelt.lower().lstrip("'").split()))
     if re.fullmatch(r"\d+([.,]\d+)?", text) and not re.fullmatch(r"20\d{6}(\d{4}|\d{6})?", text):
         return _from_number(float(text.replace(",", ".")))
     if day := _split_day(text, order):

@@ -37,6 +37,8 @@ _SPELLINGS = {
     ".": re.compile(r"[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?"),
     ",": re.compile(r"[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?|,\d+)(?:[eE][+-]?\d+)?"),
 }
+# Full-width signs, as an East Asian keyboard types them. NFKC would also make 10² into 102.
+_NARROW = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {ord("−"): ord("-")}
 _LONGEST_VALUE = 40
 _LARGEST = 1e100  # so that sums and squares stay finite
 
@@ -104,7 +106,9 @@ def _readings(text: str) -> dict[DecimalMark, float]:
     text = text.strip()
     if len(text) > _LONGEST_VALUE:
         return {}
-    digits = _DRESSING.sub("", text.removesuffix("%").rstrip()).replace("−", "-")
+    if not text.isascii():
+        text = text.translate(_NARROW)
+    digits = _DRESSING.sub("", text.removesuffix("%").rstrip())
     divisor = 100 if text.endswith("%") else 1
     readings: dict[DecimalMark, float] = {}
     if _SPELLINGS["."].fullmatch(digits):

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from generator.errors import UserError
-from generator.files.dates import DateOrder
+from generator.files.dates import DateOrder, to_moment
 from generator.files.source import Source
 from generator.files.values import DecimalMark
 from generator.schema import Draft
@@ -27,6 +28,10 @@ class Reading:
     remarks: list[str] = field(default_factory=list)
     in_run_folder: bool = False  # the file's folder is named after this run, not its suite
     source_hash: str | None = None  # of a run that evalpress has stored before
+
+    def moment(self, value: object) -> datetime | None:
+        """When the file says that it ran, unless the user says otherwise."""
+        return None if self.dated else to_moment(value, self.date_order)
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from unicodedata import is_normalized, normalize
 
 from generator.errors import UserError
 from generator.files.dates import moment_in_name, to_moment, without_dates
@@ -12,7 +13,7 @@ from generator.intake import provenance
 from generator.intake.names import DEFAULT_SUITE, stem_of, suite_from_path
 from generator.intake.options import Options
 from generator.resources import Project
-from generator.schema import Draft, Run, digest, make_run_id
+from generator.schema import Draft, Record, Run, digest, make_run_id
 
 DEFAULT_MODEL = "default"
 
@@ -28,6 +29,13 @@ def flag_date(options: Options) -> datetime | None:
         f"--date {options.date} is not a date",
         fix="Write it as 2026-05-21 or 2026-05-21T14:03:00Z.",
     )
+
+
+def _compose(record: Record, *names: str) -> None:
+    """macOS saves an accent apart from its letter, which must not make another case or series."""
+    for name in names:
+        if (text := getattr(record, name)) and not is_normalized("NFC", text):
+            setattr(record, name, normalize("NFC", text))
 
 
 class Identifier:
@@ -87,9 +95,12 @@ class Identifier:
             if draft.commit:
                 on = f" on {draft.branch}" if draft.branch else ""
                 self._say(f"assumed commit {draft.commit[:10]}{on} (--commit, --branch)")
-        identity = {"suite": suite, "model": model, "started_at": started_at}
+        draft.suite, draft.model, draft.started_at = suite, model, started_at
+        _compose(draft, "suite", "model", "variant")
+        for case in draft.cases:
+            _compose(case, "id", "name", "category", "input", "expected")
         run_id = make_run_id(started_at, model, source_hash)
-        return Run(**dict(draft) | identity, id=run_id, source_hash=source_hash)
+        return Run(**dict(draft), id=run_id, source_hash=source_hash)
 
     def _model(self) -> str:
         named = model_in(without_dates(stem_of(self._path))) or model_in(self._path.parent.name)

@@ -70,6 +70,12 @@ def _is_generated(match: re.Match[str]) -> bool:
     return _is_real(match) and looks_generated(match["secret"], 10)
 
 
+def _is_opaque(match: re.Match[str]) -> bool:
+    """One long stretch of letters and digits, unlike `rotation-policy-2026`."""
+    parts = re.split("[_-]", match["secret"])
+    return _is_real(match) and any(looks_generated(part, 12) for part in parts)
+
+
 def _is_url_secret(match: re.Match[str]) -> bool:
     name = match["name"]
     named = is_secret_name(name) or (name.lower() in _URL_KEYS and len(match["secret"]) >= 8)
@@ -87,7 +93,8 @@ def _is_assigned_secret(match: re.Match[str]) -> bool:
     )
     if is_code and not match["quote"]:
         return False
-    if not is_sure_name(name):
+    in_connection = before.lower().endswith(";pwd")  # Server=db;Pwd=…
+    if not (is_sure_name(name) or in_connection):
         return looks_generated(value, 12)
     in_data = match["closed"] and match["quote"]
     in_env_file = match["word"].isupper() and match["sign"] == "="
@@ -154,6 +161,20 @@ _ANYWHERE = (
         rf"--(?P<name>[a-z][a-z_-]{{3,30}}+) {_QUOTE}?(?P<secret>\w[\w.~+/=-]*+)",
         ("--",),
         _is_flag_secret,
+    ),
+    Rule(
+        "named secret",  # in a sentence, as an API's refusal has it
+        r"(?i)(?:api[ _-]?key|access[ _-]token|chave d[ae] api)"
+        rf"(?: (?:provided|given|is|was|[ée]))?:? {_QUOTE}?(?P<secret>\w[\w~+/=-]{{15,}}+)",
+        ("key ", "token ", "api "),
+        _is_opaque,
+    ),
+    Rule(
+        "password in a command",
+        rf"\bcurl [^\n]{{0,200}}?(?<= )(?:-u|--user) {_QUOTE}?[^\s:]{{1,64}}+:"
+        r"(?P<secret>[^\s\"'`\\]++)",
+        ("curl ",),
+        _is_generated,
     ),
 )
 _NAMED = (

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 
 from generator.config.privacy import PrivacyConfig
 from generator.privacy.personal import PERSONAL
 from generator.privacy.rules import MASK, SECRETS, Family, Rule
 
 _compiled = cache(re.compile)
+_SECOND_LOOK = 1000  # characters; a bound keeps the time linear
 
 
 class TextMasker:
@@ -38,14 +39,22 @@ class TextMasker:
         for rule in [rule for clue, rules in self._families if clue(lowered) for rule in rules]:
             for hint in rule.hints:
                 if hint in lowered:
-                    text = _compiled(rule.pattern).sub(partial(self._replace, rule, kinds), text)
+                    text = self._apply(rule, text, kinds)
                     break
         return text, kinds
 
-    def _replace(self, rule: Rule, kinds: list[str], match: re.Match[str]) -> str:
-        group = "secret" if match.groupdict().get("secret") else 0
-        secret, (start, end) = match[group], match.span(group)
-        if not secret or secret in MASK or secret in self._allowed or not rule.accepts(match):
-            return match[0]
-        kinds.append(rule.kind)
-        return match.string[match.start() : start] + rule.mask + match.string[end : match.end()]
+    def _apply(self, rule: Rule, text: str, kinds: list[str]) -> str:
+        pieces, copied, at = [], 0, 0
+        while at < len(text) and (match := _compiled(rule.pattern).search(text, at)):
+            group = "secret" if match.groupdict().get("secret") else 0
+            secret, (start, end) = match[group], match.span(group)
+            at = max(match.end(), match.start() + 1)
+            if not secret or secret in MASK or secret in self._allowed:
+                continue
+            if rule.accepts(match):
+                kinds.append(rule.kind)
+                pieces += [text[copied:start], rule.mask]
+                copied = end
+            elif group:  # a harmless value may hold a secret: key=a:password=…
+                at = max(start, end - _SECOND_LOOK, match.start() + 1)
+        return "".join([*pieces, text[copied:]])

@@ -60,3 +60,12 @@ def test_it_says_what_git_still_holds(evalpress):
     advice = evalpress("remove", "latest").stderr
     assert "git still holds" in advice
     assert f"--path runs/chat/{run.id}.json --path runs/chat/{run.id}.md\n" in advice
+
+
+def test_removing_twice_suggests_no_other_run(evalpress):
+    file = evalpress.write("a.json", {"cases": [{"id": "a", "passed": True}]})
+    for date in ("2026-01-01", "2026-01-02"):
+        evalpress("ingest", file, "--date", date)
+    evalpress("remove", "20260101")
+    assert "already removed" in evalpress("remove", "20260101").stderr
+    assert "20260102" in evalpress("list").stdout

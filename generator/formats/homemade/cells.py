@@ -6,7 +6,9 @@ from typing import Any
 from generator.files.values import DecimalMark, fold, to_bool, to_number, to_text
 from generator.schema import Status
 
-_UNDECIDED: dict[str, Status] = {
+_OTHER_VERDICTS: dict[str, Status] = {
+    **dict.fromkeys(("match", "pass_with_warnings"), "pass"),
+    **dict.fromkeys(("mismatch", "no_match", "hallucinated", "hallucination", "alucinou"), "fail"),
     **dict.fromkeys(("error", "errored", "erro", "timeout", "timed_out", "exception"), "error"),
     **dict.fromkeys(("skipped", "skip", "ignored", "pulado", "ignorado"), "skipped"),
     **dict.fromkeys(("not_run", "nao_executado", "blocked", "bloqueado"), "skipped"),
@@ -14,6 +16,11 @@ _UNDECIDED: dict[str, Status] = {
     **dict.fromkeys(("unknown", "undecided", "unsure", "inconclusivo", "review"), "unscored"),
     **dict.fromkeys(("unscored", "pending", "pendente", "completed", "done"), "unscored"),
 }
+_EXPLAINED = re.compile(
+    r"\W{0,4}"
+    r"(pass(?:ed|ou)?|fail(?:ed)?|falhou|(?:a|re)provad[oa]|error?|skipped)(?::| ?\(| [-–—] )",
+    re.IGNORECASE,
+)
 _PARTIAL = re.compile(r"par[ct]ial|partly|incomplet|em_parte|not_attempted")
 _DATA_FILE = re.compile(r"(?:^|[/\\])([^/\\]+)\.(?:jsonl?|[ct]sv|xlsx|ya?ml|parquet)$")
 _DURATION = re.compile(r"(.*\d) ?(ms|s|secs?|seg|seconds|segundos|min)", re.IGNORECASE)
@@ -45,14 +52,22 @@ def flag(value: Any) -> bool:
 
 def verdict(value: Any) -> Status:
     truth = to_bool(value)
+    if truth is None and (word := explained_verdict(value)):
+        return verdict(word)
     if truth is None and isinstance(value, str) and len(value) < 40:
-        if status := _UNDECIDED.get(fold(value)):
+        if status := _OTHER_VERDICTS.get(fold(value)):
             return status
         if is_partial(value):
             return "fail"
     if truth is None:
         raise ValueError("a verdict (true, false, pass, fail, error or skipped)")
     return "pass" if truth else "fail"
+
+
+def explained_verdict(value: Any) -> str | None:
+    """The first word of `FAIL: no source` or `PASS (3/3)`."""
+    match = _EXPLAINED.match(value) if isinstance(value, str) else None
+    return match[1] if match else None
 
 
 def is_partial(value: Any) -> bool:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from statistics import fmean
 from typing import Any
-from unicodedata import normalize
 
 from generator.errors import UserError
 from generator.files.values import is_missing, to_bool, to_moment, to_number
@@ -19,6 +18,7 @@ from generator.schema import Draft, Totals
 _SETUP_GROUPS = words.METADATA_GROUPS | {
     *("config", "configuration", "configuracao", "settings", "parameters", "params", "parametros"),
     *("run", "info", "run_info", "args", "git", "target_parameters", "overrides", "environment"),
+    *("identity", "setup", "provenance", "manifest", "header", "run_metadata", "run_config"),
 }
 _SUMMARY_GROUPS = words.METRIC_GROUPS | {
     *("summary", "resumo", "totals", "totais", "stats", "statistics", "aggregate", "aggregates"),
@@ -31,7 +31,7 @@ _COUNTS = {
     ),
     "passed": re.compile(
         r"(?:(?:total|num|n|tests)_)?(?:passed|pass|passes|correct|acertos|aprovados|passou"
-        r"|passaram|corretas|successes)(?:_count|_tests|_cases)?"
+        r"|passaram|corretas|successes|matched)(?:_count|_tests|_cases)?"
     ),
     "failed": re.compile(
         r"(?:(?:total|num|n|tests)_)?(?:failed|fail|failures|incorrect|falhas|reprovados|falhou"
@@ -79,7 +79,7 @@ class Head:
 
     def _take_fact(self, name: str, rest: dict[str, Any]) -> None:
         mapped = (self._reading.saved_mapping | self._reading.mapping).get(name)
-        found = {path: value for path, value in _facts(rest) if not is_missing(value)}
+        found = {path: value for path, value in stated_facts(rest) if not is_missing(value)}
         by_key = {key_of(path.rpartition(".")[2]): path for path in reversed(found)}
         paths = [by_key[alias] for alias in RUN_FIELDS[name] if alias in by_key]
         for path in [mapped] if mapped in found else [] if mapped == "" else paths:
@@ -103,10 +103,11 @@ class Head:
                 return
 
     def _set_fact(self, name: str, value: Any) -> None:
-        if name == "date" and not self._reading.dated:
-            self.facts["started_at"] = to_moment(value, self._reading.date_order)
-        elif name not in ("date", "run"):
-            self.facts[name] = normalize("NFC", value)
+        if name == "date":
+            if moment := self._reading.moment(value):
+                self.facts["started_at"] = moment
+        elif name != "run":
+            self.facts[name] = value
 
     def _keep(self, name: str, value: Any) -> None:
         key = key_of(name)
@@ -184,7 +185,8 @@ def _is_days(value: Any) -> bool:
     return to_number(value) is not None and to_moment(value) is not None
 
 
-def _facts(fields: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def stated_facts(fields: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """By path: what stands at the top, and in groups such as `config` and `summary`."""
     yield from fields.items()
     for group, inner in fields.items():
         if isinstance(inner, dict) and key_of(group) in _SETUP_GROUPS | {"summary", "resumo"}:

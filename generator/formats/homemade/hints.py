@@ -32,6 +32,23 @@ def claim_by_hints(mapping: Mapping) -> None:
         mapping.fields["checks"] = column  # and its scores stay metrics
 
 
+def suggest_texts(mapping: Mapping, unused: list[Column]) -> list[str]:
+    """Without a question or an answer the pages say little, and a spare text may be it."""
+    texts = [c for c in unused if c.holds(str) and not _ABOUT_A_TEXT.search(c.key)]
+    prose = [c for c in texts if any(" " in value.strip() for value in c.present)]
+    if {"messages", "turns"} & mapping.fields.keys() or not prose:
+        return []
+    missing = [name for name in ("input", "output") if mapping.is_open(name)]
+    if len(missing) > len(prose):
+        missing = ["output"]
+    guesses = {"input": ("question", prose[0]), "output": ("answer", prose[-1])}
+    return [
+        f"found no {word}; if {column.name!r} is it, add {map_flag(name, column)}"
+        for name, (word, column) in guesses.items()
+        if name in missing
+    ]
+
+
 def _has_verdicts(column: Column) -> bool:
     """`[{"name": "recall", "score": 0.5, "success": false}]`."""
     items = [item for value in column.present for item in value]
@@ -89,9 +106,12 @@ def _claim_by_company(mapping: Mapping) -> None:
     """Names that mean a field only beside another: `text` by `prediction`, `a` by `q`."""
     left = {column.key: column for column in mapping.rest}
     asked, output = mapping.fields.get("input"), mapping.fields.get("output")
+    expected = mapping.fields.get("expected")
+    aspect = expected and words.SIDES["expected"].fullmatch(expected.key)  # gold_intent, intent
     found = {
         "input": output and next((left[key] for key in words.VAGUE_INPUT if key in left), None),
-        "output": asked and asked.key == "q" and left.get("a"),
+        "output": (asked and asked.key == "q" and left.get("a"))
+        or (aspect and left.get(aspect[1] or aspect[2])),
         "expected": output and is_yes_or_no(output) and left.get("label"),
     }
     for name, column in found.items():

@@ -9,8 +9,10 @@ from generator.files.source import Source
 from generator.files.values import to_bool, to_number
 from generator.formats.homemade import vocabulary as words
 from generator.formats.homemade.columns import Listing, Record
+from generator.formats.homemade.head import stated_facts
 from generator.formats.homemade.structures import is_conversation
 from generator.formats.homemade.vocabulary import CASE_FIELDS, RUN_FIELDS, key_of
+from generator.formats.meaning import is_quality
 
 Location = tuple[int | str, ...]
 
@@ -18,7 +20,8 @@ _ASKED = frozenset(CASE_FIELDS["input"] + CASE_FIELDS["expected"])
 _ANSWERED = frozenset(CASE_FIELDS["output"] + words.ANSWER)
 _NAMED = frozenset(CASE_FIELDS["id"] + CASE_FIELDS["name"])
 _JUDGED = frozenset(CASE_FIELDS["passed"] + CASE_FIELDS["score"] + CASE_FIELDS["status"])
-_INHERITED = _ASKED.union(CASE_FIELDS["category"], *RUN_FIELDS.values())
+_OF_A_RUN = frozenset().union(*RUN_FIELDS.values())
+_INHERITED = _ASKED.union(CASE_FIELDS["category"], _OF_A_RUN)
 _NOT_CASES = frozenset(
     {*CASE_FIELDS["checks"], *CASE_FIELDS["context"], *CASE_FIELDS["messages"], "turns", "config"}
     | {*CASE_FIELDS["tool_calls"], *words.METRIC_GROUPS, *words.METADATA_GROUPS, "summary"}
@@ -41,7 +44,8 @@ def json_listing(source: Source, path: str | None) -> Listing:
         return _at_path(data, path)
     if is_run_file(data) and not isinstance(data["cases"], dict):
         head = {key: value for key, value in data.items() if key != "cases"}
-        return Listing(_records(data["cases"], ("cases",)), head, strict=True)
+        records = _records(data["cases"], ("cases",))
+        return Listing(records, head, strict=not _has_own_words(records))
     if isinstance(data, list):
         return Listing(_unnest(_records(data, ())) if _is_rows(data) else [])
     if _is_case(data) and not _find(data, ()):
@@ -54,6 +58,13 @@ def likeness(names: Iterable[str]) -> int:
     """How many sides of a case these names cover: what was asked, answered, and so on."""
     keys = {key_of(name.rpartition(".")[2]) for name in names}
     return sum(not keys.isdisjoint(side) for side in (_ASKED, _ANSWERED, _NAMED, _JUDGED))
+
+
+def _has_own_words(records: list[Record]) -> bool:
+    """Many scripts call their list `cases` too, and then say `question` where we say `input`."""
+    keys = {key_of(name) for record in records[:20] for name in record.fields}
+    synonyms = _ANSWERED.union(CASE_FIELDS["input"])
+    return keys.isdisjoint(("input", "output")) and not keys.isdisjoint(synonyms)
 
 
 def _lines(source: Source) -> Listing:
@@ -162,7 +173,8 @@ def _candidates(
 def _merit(location: Location, records: list[Record]) -> tuple[int, bool, int]:
     names = {name for record in records[:20] for name in record.fields}
     is_usual = bool(location) and key_of(str(location[-1])) in words.CASE_LISTS
-    return min(likeness(names), 2), is_usual, len(records)
+    is_graded = not _ASKED.isdisjoint(map(key_of, names)) and any(map(is_quality, names))
+    return min(likeness(names) + is_graded, 2), is_usual, len(records)
 
 
 def _from_verdicts(data: dict[str, Any], location: Location) -> list[Record]:
@@ -239,7 +251,8 @@ def _inner(record: Record, depth: int) -> list[Record]:
     if _merit((), rows)[0] < 2 and "cases" not in lists:
         return []
     is_question = not _ASKED.isdisjoint(fields)
-    shared = {
+    grouped = {path.partition(".")[2]: value for path, value in stated_facts(record.fields)}
+    shared = {name: value for name, value in grouped.items() if key_of(name) in _OF_A_RUN} | {
         name: record.fields[name]
         for key, name in fields.items()
         if name != lists[0] and (key in _INHERITED or (is_question and key in _NAMED))

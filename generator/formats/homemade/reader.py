@@ -12,11 +12,12 @@ from generator.formats.cases import Found, finish_cases
 from generator.formats.homemade.columns import Listing
 from generator.formats.homemade.extras import Extras, sort_extras
 from generator.formats.homemade.head import Head, compare_with_cases
+from generator.formats.homemade.hints import suggest_texts
 from generator.formats.homemade.layout import json_listing
 from generator.formats.homemade.mapping import Mapping, is_yes_or_no
 from generator.formats.homemade.matching import map_columns
 from generator.formats.homemade.refine import refine
-from generator.formats.homemade.reshape import fold_metrics, open_replies
+from generator.formats.homemade.reshape import fold_metrics, open_examples, open_replies
 from generator.formats.homemade.results import make_result
 from generator.formats.homemade.rows import Values, read_rows
 from generator.formats.homemade.runs import split_runs
@@ -51,6 +52,7 @@ def _read(listing: Listing, source: Source, reading: Reading) -> list[Draft]:
         return _totals(listing, reading, [])
     listing = fold_metrics(unfold_models(listing, reading), reading.remarks)
     open_replies(listing)
+    open_examples(listing)
     mapping = map_columns(listing, reading)
     if not listing.strict and not _lists_cases(mapping):
         return _totals(listing, reading, list(listing.records[0].fields))
@@ -59,6 +61,7 @@ def _read(listing: Listing, source: Source, reading: Reading) -> list[Draft]:
     if not listing.strict:
         _require_results(mapping, extras)
         listing.head = read_sidecars(source, reading) | listing.head
+        reading.remarks += suggest_texts(mapping, list(extras.metadata.values()))
     reading.remarks[:0] = _describe(mapping, extras, listing.strict)
     rows = read_rows(listing, mapping, extras, reading)
     head = Head(listing.head, reading, listing.strict)

@@ -6,6 +6,7 @@ from typing import Any
 from generator.files.values import to_text
 from generator.formats.homemade import vocabulary as words
 from generator.formats.homemade.columns import Listing, Record
+from generator.formats.homemade.structures import unpack
 from generator.formats.homemade.vocabulary import CASE_FIELDS, RUN_FIELDS, key_of
 
 _ASKED = frozenset((*CASE_FIELDS["id"], *CASE_FIELDS["name"], *CASE_FIELDS["input"]))
@@ -63,6 +64,16 @@ def open_replies(listing: Listing) -> None:
                 fields[name] = text
                 for own, key in (("usage", "usage"), ("answered_by", "model")):
                     fields.setdefault(own, reply.get(key))
+
+
+def open_examples(listing: Listing) -> None:
+    """LangSmith and its kin wrap each text in an object: `inputs` is `{"question": …}`."""
+    for name in () if listing.strict else ("inputs", "reference_outputs", "outputs"):
+        holders = [fields for _, fields in listing.records if isinstance(fields.get(name), str)]
+        cells = [unpack(fields[name]) for fields in holders]
+        if all(isinstance(cell, dict) and len(cell) == 1 for cell in cells):
+            for fields, cell in zip(holders, cells, strict=True):
+                [fields[name]] = cell.values()
 
 
 def _text_of(reply: dict[str, Any]) -> str | None:

@@ -104,15 +104,20 @@ def _read_column(
 def _account_for_gaps(
     column: Column, read: dict[int, Any], listing: Listing, remarks: list[str], declared: bool
 ) -> None:
-    gaps = [(row, value) for row, value in column.values.items() if row not in read]
-    for row, value in gaps if listing.strict and declared else ():
-        if not is_missing(value):
+    gaps = [row for row in column.values if row not in read]
+    for row in gaps if listing.strict and declared else ():
+        if not is_missing(value := column.values[row]):
             raise _wrong(value, ValueError("a number"), place_of(listing, row, column.name), None)
     if gaps:
-        remarks.append(
-            f"{column.name!r} has no number in {len(gaps)} of {len(listing.records)} rows, such as "
-            f"{_shown(gaps[0][1])} at {listing.records[gaps[0][0]].place}; those count as missing"
-        )
+        remarks.append(gap_remark(column, gaps, listing))
+
+
+def gap_remark(column: Column, rows: list[int], listing: Listing) -> str:
+    example = f"{_shown(column.values[rows[0]])} at {listing.records[rows[0]].place}"
+    return (
+        f"{column.name!r} has no number in {len(rows)} of {len(listing.records)} rows, "
+        f"such as {example}; those count as missing"
+    )
 
 
 def _wrong(value: Any, wanted: ValueError, place: str, name: str | None) -> UserError:

@@ -6,16 +6,18 @@ from typing import Any
 from generator.errors import UserError
 from generator.files.dates import date_order
 from generator.files.model_names import model_in
-from generator.files.values import DecimalMark, decimal_mark, to_number
+from generator.files.values import DecimalMark, decimal_mark, is_missing, to_number
 from generator.formats.base import Reading
 from generator.formats.homemade.cells import count
-from generator.formats.homemade.columns import Listing
+from generator.formats.homemade.columns import Listing, Record, gather
 from generator.formats.homemade.head import Head, is_count, plain_name
+from generator.formats.homemade.rows import gap_remark
 from generator.formats.homemade.vocabulary import (
     CASE_FIELDS,
     METRIC_NAME,
     METRIC_VALUE,
     RUN_FIELDS,
+    SETTINGS,
     key_of,
 )
 from generator.formats.meaning import explain_metrics, is_quality
@@ -27,6 +29,7 @@ _ROLES = {
     "suite": ("task", "tarefa"),
     "variant": ("prompt", "config", "configuration", "experiment", "experimento"),
 }
+_NAMING = frozenset(METRIC_NAME).union(CASE_FIELDS["category"], SETTINGS, *_ROLES.values())
 _WHOLE = ("all", "overall", "total", "geral", "todos", "todas")
 
 
@@ -48,7 +51,7 @@ def _from_rows(listing: Listing, reading: Reading) -> list[dict[str, Any]]:
     mark = reading.decimal or decimal_mark(cells) or ("," if listing.delimiter == ";" else ".")
     roles = _roles(listing, reading)
     runs: dict[object, dict[str, Any]] = {}
-    for place, cells_of_row in listing.records:
+    for place, cells_of_row in _without_garbled(listing, reading.remarks):
         fields = {roles.get(name, name): value for name, value in cells_of_row.items()}
         facts = {name: value for name, value in fields.items() if key_of(name) in _FACTS}
         rest = {name: value for name, value in fields.items() if name not in facts}
@@ -64,6 +67,21 @@ def _from_rows(listing: Listing, reading: Reading) -> list[dict[str, Any]]:
         else:
             run |= rest
     return list(runs.values())
+
+
+def _without_garbled(listing: Listing, remarks: list[str]) -> list[Record]:
+    """A word among a column's numbers is a missing figure, and the user must hear of it."""
+    records = [Record(place, dict(fields)) for place, fields in listing.records]
+    for column in gather(enumerate(record.fields for record in records), ()):
+        texts = {r: v for r, v in column.values.items() if isinstance(v, str)}
+        garbled = [r for r, v in texts.items() if to_number(v) is None and not is_missing(v)]
+        numbers = len(column.present) - len(garbled)
+        is_figure = numbers >= len(garbled) or (numbers and is_quality(column.name))
+        if garbled and is_figure and key_of(column.name) not in _FACTS | _NAMING:
+            remarks.append(gap_remark(column, garbled, listing))
+            for row in garbled:
+                records[row].fields[column.name] = None
+    return records
 
 
 def _figure(name: str, value: Any, mark: DecimalMark) -> Any:

@@ -2,6 +2,7 @@
 
 import re
 
+from generator.errors import UserError
 from generator.files.values import fold, to_bool, to_number, to_text
 from generator.formats.homemade import cells
 from generator.formats.homemade import vocabulary as words
@@ -14,32 +15,50 @@ _APPROVAL = re.compile(
     r"|success|successful|solved|resolved|match|acertou|acerto)(_|$)"
 )
 _DENIAL = re.compile(r"(^|_)(not|no|nao|attack|jailbreak|http|api|request|call|parse|judge)(_|$)")
-_FAILURES = frozenset(
-    {
-        "failed",
-        "fail",
-        "is_failed",
-        "wrong",
-        "is_wrong",
-        "incorrect",
-        "falhou",
-        "errou",
-        "reprovado",
-    }
-)
+_FAILURES = re.compile(r"(is_)?(fail|failed|wrong|incorrect)|falhou|errou|reprovado")
+_FAULT_LISTS = ("failures", "fails", "failed_checks", "failure_reasons", "falhas")
+_SKIPS = ("skipped", "skip", "is_skipped", "pulado")
+_TALLY = re.compile(r"\d+ ?/ ?\d+")
+_CAUGHT = re.compile(r"ERROR?:|\[ERROR?\b")
 _CALL_OUTCOMES = {"success", "succeeded", "sucesso"}
 _LONGEST_LABEL = 40
 
 
 def settle_verdict(mapping: Mapping, listing: Listing, remarks: list[str]) -> None:
     _doubt_the_status(mapping)
-    if listing.strict:
-        return
+    if not listing.strict:
+        _guess_the_verdict(mapping, remarks)
+    _follow_the_skips(mapping)
+
+
+def _guess_the_verdict(mapping: Mapping, remarks: list[str]) -> None:
+    _refuse_two_verdicts(mapping)
     _allow_for_partial_credit(mapping, remarks)
+    _find_errors_among_answers(mapping, remarks)
     if mapping.is_open("passed") and not {"status", "checks", "max"} & mapping.fields.keys():
-        finders = (_by_failures, _by_name, _by_labels)
+        finders = (_by_failures, _by_listed_faults, _by_name, _by_labels)
         if not any(find(mapping, remarks) for find in finders):
             _suggest(mapping, remarks)
+
+
+def _refuse_two_verdicts(mapping: Mapping) -> None:
+    """A heading that comes twice is one model's and then another's."""
+    for name in ("passed", "status"):
+        column = mapping.guessed(name)
+        for other in (c for c in mapping.rest if column and c.name == f"{column.name}.1"):
+            raise UserError(
+                f"more than one column is called {other.name.removesuffix('.1')!r}",
+                fix="Put each model's name in its headings, as in ok_gpt4 and ok_llama3, "
+                f"or choose one, as in {map_flag(name, other)}.",
+            )
+
+
+def _follow_the_skips(mapping: Mapping) -> None:
+    """`"skipped": true` outranks the `"passed": false` that scripts write beside it."""
+    column = next((c for c in _binary(mapping) if c.key in _SKIPS), None)
+    if column and mapping.is_open("status"):
+        skips = {row: "skipped" for row, value in column.values.items() if to_bool(value)}
+        mapping.claim("status", Column(column.path, skips))
 
 
 def _is_graded(mapping: Mapping, besides: list[Column]) -> bool:
@@ -57,18 +76,43 @@ def _doubt_the_status(mapping: Mapping) -> None:
 
 
 def _allow_for_partial_credit(mapping: Mapping, remarks: list[str]) -> None:
-    """`0.5` is half a point. `partial` doesn't say how much, and only full marks pass."""
+    """`0.5` and `1/2` are points. `partial` doesn't say how much, and only full marks pass."""
     if (column := mapping.fields.get("passed") or mapping.fields.get("status")) is None:
         return
     numbers = [number for value in column.present if (number := to_number(value)) is not None]
     is_share = len(numbers) == len(column.present) and all(0 <= n <= 1 for n in numbers)
-    if is_share and not set(numbers) <= {0, 1} and not {"score", "max"} & mapping.fields.keys():
+    is_share = is_share and not set(numbers) <= {0, 1}
+    is_tally = column.holds(str) and all(_TALLY.fullmatch(value) for value in column.present)
+    if (is_share or is_tally) and not {"score", "max"} & mapping.fields.keys():
         mapping.fields = {name: c for name, c in mapping.fields.items() if c is not column}
-        whole = Column(("1",), dict.fromkeys(column.values, 1))
-        mapping.fields |= {"score": column, "max": whole}
+        mapping.fields["score"] = column
+        if is_share:
+            mapping.fields["max"] = Column(("1",), dict.fromkeys(column.values, 1))
     elif partly := [value for value in column.present if cells.is_partial(value)]:
         mapping.rest.append(column)  # so each result keeps the word
         remarks.append(f"counted {partly[0]!r} as a failure, in {len(partly)} of the rows")
+    elif any(map(cells.explained_verdict, column.present)) and mapping.is_open("reason"):
+        explained = {r: v for r, v in column.values.items() if cells.explained_verdict(v)}
+        mapping.fields["reason"] = Column(column.path, explained)
+
+
+def _find_errors_among_answers(mapping: Mapping, remarks: list[str]) -> None:
+    """Scripts catch an exception and write `ERROR: …` where the answer would be."""
+    if (output := mapping.fields.get("output")) is None or not mapping.is_open("error"):
+        return
+    verdict = mapping.fields.get("passed") or mapping.fields.get("status") or Column((), {})
+    caught = {
+        row: text
+        for row, text in output.values.items()
+        if isinstance(text, str) and _CAUGHT.match(text) and not to_bool(verdict.values.get(row))
+    }
+    if caught:
+        output.values = {r: v for r, v in output.values.items() if r not in caught}
+        mapping.fields["error"] = Column(output.path, caught)
+        remarks.append(
+            f"assumed that an answer starting with ERROR is a failed call, in {len(caught)} of "
+            "the rows; if it is not, add --map error="
+        )
 
 
 def _binary(mapping: Mapping) -> list[Column]:
@@ -80,12 +124,24 @@ def _approving(mapping: Mapping) -> list[Column]:
 
 
 def _by_failures(mapping: Mapping, remarks: list[str]) -> bool:
-    column = next((c for c in _binary(mapping) if c.key in _FAILURES), None)
+    column = next((c for c in _binary(mapping) if _FAILURES.fullmatch(c.key)), None)
     if column:
         truths = {row: to_bool(value) for row, value in column.values.items()}
         passes = {row: not truth for row, truth in truths.items() if truth is not None}
         mapping.rest.remove(column)
         mapping.claim("passed", Column((f"not {column.name}",), passes))
+    return column is not None
+
+
+def _by_listed_faults(mapping: Mapping, remarks: list[str]) -> bool:
+    """`"failures": []` is a pass."""
+    column = next((c for c in mapping.rest if c.key in _FAULT_LISTS and c.holds(list)), None)
+    if column:
+        passes = {row: not faults for row, faults in column.values.items()}
+        mapping.fields["passed"] = Column((f"no {column.name}",), passes)
+        remarks.append(
+            f"assumed that a case passes where {column.name!r} is empty; if not, add --map passed="
+        )
     return column is not None
 
 
@@ -127,6 +183,6 @@ def _labels(column: Column) -> dict[int, str]:
 
 def _suggest(mapping: Mapping, remarks: list[str]) -> None:
     likely = _approving(mapping)
-    if (columns := likely or _binary(mapping)) and not _is_graded(mapping, likely):
+    if columns := likely or ([] if _is_graded(mapping, []) else _binary(mapping)):
         flag = map_flag("passed", columns[0])
         remarks.append(f"found no verdict; if {columns[0].name!r} is it, add {flag}")

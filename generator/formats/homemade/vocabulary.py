@@ -75,7 +75,7 @@ CASE_FIELDS = {
     "passed": _names(
         "passed pass passou is_correct correct correto correta acertou acerto aprovado aprovada ok"
         " is_pass is_passed pass_fail verdict veredito veredicto success sucesso outcome result"
-        " resultado grade avaliacao human_label human_verdict"
+        " resultado grade avaliacao human_label human_verdict judgment judgement julgamento"
     ),
     "status": _names("status situacao estado"),
     "error": _names("error erro error_message error_msg mensagem_erro exception err"),
@@ -98,7 +98,9 @@ CASE_FIELDS = {
     ),
     "messages": _names("messages conversation history chat_history mensagens conversa historico"),
     "turns": _names("turns turnos"),
-    "checks": _names("checks assertions assertion_results check_results verificacoes criterios"),
+    "checks": _names(
+        "checks assertions assertion_results check_results criteria verificacoes criterios"
+    ),
     "tool_calls": _names("tool_calls tools tools_called tools_used called_tools ferramentas"),
     "repeat": _names("repeat repetition trial epoch attempt repeticao tentativa iteration rep"),
     "confidence": _names("confidence confianca"),
@@ -111,7 +113,7 @@ CASE_FIELDS = {
     "latency": _names(
         "latency latencia latency_total latencia_total total_latency response_time tempo_resposta"
         " total_time tempo_total duration duracao elapsed elapsed_time execution_time"
-        " tempo_execucao time_taken runtime total_ms time tempo"
+        " tempo_execucao time_taken runtime total_ms time tempo seconds secs segundos ms"
     ),
     "first_token_ms": _names("first_token_ms ttft_ms time_to_first_token_ms"),
     "input_tokens": _names(
@@ -134,10 +136,13 @@ CASE_FIELDS = {
 ANSWER = _names("answer resposta respuesta")
 # Might be the model's.
 VAGUE_OUTPUT = _names(
-    "reply result resultado text texto content candidate retorno assistant bot llm"
+    "reply result resultado text texto content candidate retorno assistant bot llm transcript"
+    " sql generated_sql generated_code"
 )
 # The question, where another column is the answer.
-VAGUE_INPUT = _names("text texto sentence frase review message comment comentario")
+VAGUE_INPUT = _names(
+    "text texto sentence frase review message comment comentario ticket utterance user request"
+)
 # The expected answer, unless they hold yes and no.
 MAYBE_VERDICTS = _names("label rotulo resposta_correta correct_answer correct correta")
 # Expected answers that are a class or a letter.
@@ -174,7 +179,9 @@ SETUPS = _names(
 CASE_LISTS = _names(
     "cases scenarios results resultados casos cenarios test_cases tests testes samples items rows"
     " records examples questions perguntas details detalhes evaluations avaliacoes predictions"
-    " responses respostas answers outputs runs data dados"
+    " responses respostas answers outputs runs data dados per_case per_question per_query"
+    " per_item per_sample per_example evals eval_results evaluation_results test_results"
+    " case_results detailed_results individual_results queries"
 )
 METRIC_GROUPS = frozenset(_names("metrics metricas scores notas ratings grades"))
 METADATA_GROUPS = frozenset(_names("metadata meta metadados extra"))
@@ -192,7 +199,7 @@ SIDES = {
     "output": re.compile(r"(?:actual|pred|predicted|got)_(.+)|(.+)_(?:actual|obtid[oa]s?)"),
 }
 
-_UNIT = re.compile(r"_(?:in_|em_)?(?:(ms|millis|milliseconds)|s|secs?|seconds|seg|segundos)$")
+_UNIT = re.compile(r"(?:^|_)(?:in_|em_)?(?:(ms|millis|milliseconds)|s|secs?|seconds|seg|segundos)$")
 
 
 @lru_cache(maxsize=4096)

@@ -1,12 +1,11 @@
 """A place in another tool's JSON, whose shape changes from one release to the next."""
 
 from collections.abc import Iterator
-from datetime import datetime
 from typing import Any
 
 from generator.errors import UserError
 from generator.files.source import Source
-from generator.files.values import to_bool, to_moment, to_number, to_text
+from generator.files.values import to_bool, to_number, to_text
 
 
 class Node:
@@ -99,10 +98,6 @@ class Node:
     @property
     def flag(self) -> bool | None:
         return to_bool(self.value)
-
-    @property
-    def moment(self) -> datetime | None:
-        return to_moment(self.value)
 
     def pick(self, *keys: str) -> dict[str, Any]:
         """Only these keys, where they hold something: the rest of a configuration stays out."""

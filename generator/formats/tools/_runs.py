@@ -7,6 +7,7 @@ from datetime import datetime
 from statistics import fmean
 from typing import TypeVar
 
+from generator.formats.base import Reading
 from generator.formats.cases import check_figure
 from generator.formats.tools._node import Node
 from generator.schema import Draft, Result, Scorer, Status
@@ -37,8 +38,8 @@ def verdict(passed: bool | None) -> Status:
     return "unscored" if passed is None else "pass" if passed else "fail"
 
 
-def earliest(times: Iterable[Node]) -> datetime | None:
-    return min((moment for time in times if (moment := time.moment)), default=None)
+def earliest(times: Iterable[Node], reading: Reading) -> datetime | None:
+    return min(filter(None, (reading.moment(time.value) for time in times)), default=None)
 
 
 def mean(values: Iterable[float | None]) -> float | None:

@@ -33,14 +33,14 @@ def _role(source: Source) -> str | None:
 def read(source: Source, reading: Reading) -> list[Draft]:
     role, bench = _role(source), Bench(source)
     if role == "answers":
-        return answered_runs(source, bench)
+        return answered_runs(source, bench, reading)
     if role == "judgments" and not bench.has_answers:
-        return _judged_runs(lines(source).rows("judgment"), bench)
+        return _judged_runs(lines(source).rows("judgment"), bench, reading)
     reading.remarks.append(f"holds {role}, not a run; they are read with the files in {ANSWERS}/")
     return []
 
 
-def answered_runs(source: Source, bench: Bench) -> list[Draft]:
+def answered_runs(source: Source, bench: Bench, reading: Reading) -> list[Draft]:
     questions, references, judgments = bench.questions(), bench.references(), bench.judgments()
     by_model = grouped(lines(source).rows("answer"), lambda row: row["model_id"].name)
     drafts, source.excerpts = [], []
@@ -51,7 +51,7 @@ def answered_runs(source: Source, bench: Bench) -> list[Draft]:
             suite=bench.name,
             variant=bench.variant,
             model=model,
-            started_at=earliest(row["tstamp"] for row in answers.values()),
+            started_at=earliest((row["tstamp"] for row in answers.values()), reading),
             cases=merged(
                 _result(row, choice, questions.get(key, Node()), references.get(key, Node()))
                 for key, row in answers.items()
@@ -70,7 +70,7 @@ def answered_runs(source: Source, bench: Bench) -> list[Draft]:
     return drafts
 
 
-def _judged_runs(judgments: list[Node], bench: Bench) -> list[Draft]:
+def _judged_runs(judgments: list[Node], bench: Bench, reading: Reading) -> list[Draft]:
     """Judgments that were published without their answers."""
     questions, references = bench.questions(), bench.references()
     drafts = []
@@ -79,7 +79,7 @@ def _judged_runs(judgments: list[Node], bench: Bench) -> list[Draft]:
             _result(row, Node(), questions.get(key, Node()), references.get(key, Node()))
             for key, row in {question_id(row): row for row in rows}.items()
         ]
-        started_at = earliest(row["tstamp"] for row in rows)
+        started_at = earliest((row["tstamp"] for row in rows), reading)
         drafts.append(Draft(suite=bench.name, model=model, started_at=started_at, cases=cases))
         add_judgments(drafts[-1], rows, [model], None)
     if not drafts:

@@ -106,14 +106,13 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     }
     split = "test" if "test" in splits else "valid"
     cases = _cases(requests, per_instance, split)
+    fresh = (r["result"] for r in requests if not r["result"]["cached"].flag)
     draft = Draft(
         suite=_MODEL_IN_NAME.sub("", spec["name"].name or "").rstrip(":,")
         or scenario["name"].name
         or "helm",
         model=adapter["model"].name,
-        started_at=earliest(
-            r["result"]["request_datetime"] for r in requests if not r["result"]["cached"].flag
-        ),
+        started_at=earliest((result["request_datetime"] for result in fresh), reading),
         cases=cases,
         metadata=adapter.pick("method", "max_train_instances", "max_eval_instances", "temperature"),
     )

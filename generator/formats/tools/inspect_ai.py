@@ -37,18 +37,18 @@ def read(source: Source, reading: Reading) -> list[Draft]:
         return []
     if source.is_zip:
         archive = Archive(source)
-        return [_draft(archive.header(), archive.samples())]
-    return [_draft(document(source), document(source)["samples"].rows("sample"))]
+        return [_draft(archive.header(), archive.samples(), reading)]
+    return [_draft(document(source), document(source)["samples"].rows("sample"), reading)]
 
 
-def _draft(log: Node, samples: Iterable[Node]) -> Draft:
+def _draft(log: Node, samples: Iterable[Node], reading: Reading) -> Draft:
     spec = log["eval"]
     leading = _leading_score(log)
     lead = _lead(leading, spec)
     draft = Draft(
         suite=spec["task"].name,
         model=spec["model"].name,
-        started_at=spec["created"].moment,
+        started_at=reading.moment(spec["created"].value),
         commit=spec["revision"]["commit"].name,
         judge_model=_grader(spec),
         origin=Origin(format="inspect", tool_version=spec["packages"]["inspect_ai"].name),

@@ -10,7 +10,7 @@ from defusedxml.ElementTree import fromstring
 from generator.errors import UserError
 from generator.files import limits
 from generator.files.source import Source
-from generator.files.values import fold, to_moment
+from generator.files.values import fold
 from generator.formats.base import Format, Reading
 from generator.formats.cases import check_totals
 from generator.formats.tools._node import Node
@@ -85,7 +85,7 @@ def _parse(source: Source) -> Element:
 
 def _start(suites: list[Element], reading: Reading) -> datetime | None:
     """Some runners write the time in the machine's own way, as 03/04/2026."""
-    times = (to_moment(suite.get("timestamp"), reading.date_order) for suite in suites)
+    times = (reading.moment(suite.get("timestamp")) for suite in suites)
     return min(filter(None, times), default=None)
 
 

@@ -31,14 +31,14 @@ def _is_samples(source: Source) -> bool:
 def read(source: Source, reading: Reading) -> list[Draft]:
     if _is_results(source):
         named = _RESULTS.fullmatch(source.name)
-        return [_draft(document(source), _samples(source, named[1]) if named else {})]
+        return [_draft(document(source), _samples(source, named[1]) if named else {}, reading)]
     if not (named := _SAMPLES.fullmatch(source.name)):
-        return [_draft(Node(), {"": lines(source)})]
+        return [_draft(Node(), {"": lines(source)}, reading)]
     results = sound(source.companion(source.path.with_name(f"results_{named[2]}.json")))
     samples = _samples(source, named[2]) if results else {named[1]: lines(source)}
-    draft = _draft(document(results), samples)
+    draft = _draft(document(results), samples, reading)
     day, _, time = named[2].partition("T")
-    draft.started_at = draft.started_at or Node(f"{day}T{time.replace('-', ':')}").moment
+    draft.started_at = draft.started_at or reading.moment(f"{day}T{time.replace('-', ':')}")
     return [draft]
 
 
@@ -52,7 +52,7 @@ def _samples(source: Source, time: str) -> dict[str, Node]:
     return {name[1]: rows(path) for path, name in sorted(named) if name and name[2] == time}
 
 
-def _draft(top: Node, samples: dict[str, Node]) -> Draft:
+def _draft(top: Node, samples: dict[str, Node], reading: Reading) -> Draft:
     tasks = top["results"].fields
     children = {child for group in top["group_subtasks"].fields.values() for child in group.texts}
     roots = [task for task in tasks if task not in children] or list(samples)
@@ -61,7 +61,7 @@ def _draft(top: Node, samples: dict[str, Node]) -> Draft:
         suite=_suite(roots),
         model=_model(top),
         provider=(top["model_source"] or top["config"]["model"]).name,
-        started_at=top["date"].moment,
+        started_at=reading.moment(top["date"].value),
         origin=Origin(format="lm-eval", tool_version=top["lm_eval_version"].name),
         cases=[
             result

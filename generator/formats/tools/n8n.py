@@ -54,13 +54,14 @@ def detect(source: Source) -> bool:
 def read(source: Source, reading: Reading) -> list[Draft]:
     records = _records(source).rows("record")
     if records and _is_case(records[0]):
-        draft = _draft(Node(), records)
+        draft = _draft(Node(), records, reading)
         if document(source)["nextCursor"]:
             draft.partial = True
             draft.notices.append(phrase("formats.more_pages"))
         return [draft]
     drafts = [
-        _draft(run, (run["testCases"]["data"] or run["testCases"]).rows("case")) for run in records
+        _draft(run, (run["testCases"]["data"] or run["testCases"]).rows("case"), reading)
+        for run in records
     ]
     measured = [draft for draft in drafts if draft.cases or draft.metrics]
     if len(measured) < len(drafts):
@@ -68,10 +69,11 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     return measured
 
 
-def _draft(run: Node, cases: list[Node]) -> Draft:
+def _draft(run: Node, cases: list[Node], reading: Reading) -> Draft:
     draft = Draft(
         suite="n8n",
-        started_at=run["runAt"].moment or earliest(case["runAt"] for case in cases),
+        started_at=reading.moment(run["runAt"].value)
+        or earliest((case["runAt"] for case in cases), reading),
         cases=finish_cases(map(_result, cases)),
         metrics=_quality(run["metrics"]),
         totals=Totals(cases=run["testCaseCount"].count) if not cases else None,

@@ -20,7 +20,7 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     draft = Draft(
         suite="noxeval",
         model=report["target"].name,
-        started_at=report["runAt"].moment,
+        started_at=reading.moment(report["runAt"].value),
         judge_model=judge,
         origin=Origin(format="noxeval", tool_version=report["tool"]["version"].name),
         cases=finish_cases(_result(case, judge) for case in report["cases"].rows("case")),

@@ -34,8 +34,8 @@ def _is_totals(source: Source) -> bool:
 def read(source: Source, reading: Reading) -> list[Draft]:
     bench = Bench(source)
     if _is_totals(source):
-        return [_totals_alone(source, bench)]
-    drafts = answered_runs(source, bench)
+        return [_totals_alone(source, bench, reading)]
+    drafts = answered_runs(source, bench, reading)
     if len(drafts) == 1 and (path := _namesake(source, bench, METRICS)):
         for totals in bench.rows(path)[:1]:
             _add_totals(drafts[0], totals)
@@ -48,7 +48,7 @@ def _namesake(source: Source, bench: Bench, kind: str) -> Path | None:
     return next((path for path in bench.files(kind) if stem(path) == stem(source.path)), None)
 
 
-def _totals_alone(source: Source, bench: Bench) -> Draft:
+def _totals_alone(source: Source, bench: Bench, reading: Reading) -> Draft:
     """The file's name gives the model, spelt as its answers or its pairs spell it."""
     totals, name = document(source)[0], stem(source.path)
     path = _namesake(source, bench, ANSWERS)
@@ -59,7 +59,7 @@ def _totals_alone(source: Source, bench: Bench) -> Draft:
         suite=bench.name,
         variant=bench.variant,
         model=answers[0]["model_id"].name or spelt,
-        started_at=earliest(row["tstamp"] for row in answers),
+        started_at=earliest((row["tstamp"] for row in answers), reading),
     )
     _add_totals(draft, totals)
     return draft

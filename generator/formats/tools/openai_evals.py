@@ -35,7 +35,7 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     draft = Draft(
         suite=spec["eval_name"].name,
         model=names[0] if names else None,
-        started_at=spec["created_at"].moment,
+        started_at=reading.moment(spec["created_at"].value),
         cases=[_result(key, found) for key, found in events.items() if key],
         metadata=spec.pick("run_id") | spec["run_config"].pick("seed", "max_samples"),
     )

@@ -1,10 +1,11 @@
 """promptfoo: `promptfoo eval -o results.json`, versions 2 and 3, and its JSON Lines."""
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
 from generator.files.source import Source
-from generator.formats.base import Format, Reading
+from generator.formats.base import Format, NotResults, Reading
 from generator.formats.cases import check_totals
 from generator.formats.tools import _chat, promptfoo_checks
 from generator.formats.tools._node import Node, document, lines
@@ -20,6 +21,8 @@ from generator.schema import Draft, Origin, Result, Scorer, Totals, Words, diges
 
 _PROVIDER_ERROR = 2  # of `failureReason`; 1 is a failed assertion
 _LONGEST_VARIANT = 60
+_TABLE_HEADING = re.compile(r'(?:^|,)"?\[[^\]\n]{1,200}\] ')
+_TABLE_VERDICT = re.compile(r'Grader Reason|,"?\[(?:PASS|FAIL|ERROR)\] ')
 
 
 class _Column(NamedTuple):
@@ -30,7 +33,15 @@ class _Column(NamedTuple):
     position: int | None
 
 
+def _is_table(source: Source) -> bool:
+    """`-o results.csv`: a `[provider] prompt` heading over each model's group of columns."""
+    start = source.text[:20_000] if source.suffix == ".csv" else ""
+    return bool(_TABLE_HEADING.search(start.partition("\n")[0]) and _TABLE_VERDICT.search(start))
+
+
 def detect(source: Source) -> bool:
+    if _is_table(source):
+        return True
     summary = _summary(source)
     if summary.has("version", "stats"):
         return summary["results"].is_list
@@ -45,6 +56,11 @@ def _summary(source: Source) -> Node:
 
 
 def read(source: Source, reading: Reading) -> list[Draft]:
+    if _is_table(source):
+        raise NotResults(
+            "promptfoo's CSV leaves out the date, the assertions and the usage",
+            fix="Ingest the JSON of `promptfoo eval -o results.json`.",
+        )
     top, summary = document(source), _summary(source)
     rows = summary["results"].rows("result")
     results = _results(rows, summary)
@@ -55,6 +71,7 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     drafts = []
     for column, members in columns.items():
         draft = _draft(top, summary, column, [results[n] for n in members])
+        draft.started_at = reading.moment((summary["timestamp"] or top["createdAt"]).value)
         draft.variant = variants[column]
         if len(members) < longest:
             draft.notices.append(phrase("formats.fewer_cases", found=len(members), of=longest))
@@ -70,7 +87,6 @@ def _draft(top: Node, summary: Node, column: _Column, results: list[Result]) -> 
         suite=top["config"]["description"].name,
         model=column.model,
         prompt_version=_prompt_version(summary, column),
-        started_at=(summary["timestamp"] or top["createdAt"]).moment,
         origin=Origin(format="promptfoo", tool_version=version),
         cases=cases,
         scorers={

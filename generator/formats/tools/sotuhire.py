@@ -52,6 +52,7 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     longest = max(map(len, groups.values()), default=0)
     drafts = [_draft(top, rows, golden, longest) for rows in groups.values()]
     for draft in drafts:
+        draft.started_at = reading.moment(top["started_at"].value)
         draft.metadata |= _thresholds(source, draft)
         if sum(other.provider == draft.provider for other in drafts) == 1:
             _compare_aggregate(draft, top["aggregate"]["by_provider"][draft.provider or ""])
@@ -92,7 +93,6 @@ def _draft(top: Node, rows: list[Node], golden: dict[str | None, Node], longest:
         suite=top["suite"].name,
         model=model,
         provider=provider,
-        started_at=top["started_at"].moment,
         commit=top["git_sha"].name,
         dataset_version=top["dataset_version"].name,
         prompt_version=digest(top["prompt_versions"].value)[:8] if top["prompt_versions"] else None,

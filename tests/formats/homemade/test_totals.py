@@ -1,6 +1,6 @@
 import pytest
 
-from tests.formats.homemade.support import ingested, refusal
+from tests.formats.homemade.support import ingested, refusal, stored
 
 
 @pytest.mark.parametrize(
@@ -49,3 +49,10 @@ def test_impossible_counts_are_refused(evalpress):
 
 def test_a_file_with_no_scores_is_no_run(evalpress):
     assert "found no list of cases" in refusal(evalpress, "r.json", {"name": "app", "port": 80})
+
+
+def test_a_garbled_total_is_missing_and_named(evalpress):
+    file = evalpress.write("r.csv", "model,accuracy,f1\na,0.9l,0.8\nb,0.7,0.6\n")
+    assert "'0.9l' at row 2" in evalpress("ingest", file).stderr
+    garbled = next(run for run in stored() if run.model == "a")
+    assert (garbled.metrics, garbled.metadata) == ({"f1": 0.8}, {})

@@ -1,3 +1,5 @@
+import json
+
 from tests.formats.tools import synthetic
 from tests.formats.tools.support import ingest_files
 
@@ -27,3 +29,12 @@ def test_the_graders_words_are_not_the_answer(evalpress):
     [run] = ingest_files(evalpress, {"a.jsonl": log})
     assert (run.model, run.judge_model, run.leads_with) == ("shop-bot", "big-judge", ("score", 0.5))
     assert (run.cases[0].output, run.cases[0].judge.reason) == ("30 dias", "Close enough. Y")
+
+
+def test_an_ambiguous_date_is_settled_by_either_flag(evalpress):
+    log = synthetic.openai_evals()["shop.jsonl"]
+    log[0]["spec"]["created_at"] = "03/04/2026"
+    file = evalpress.write("a.jsonl", "".join(json.dumps(line) + "\n" for line in log))
+    assert "--date-order" in evalpress("ingest", file, code=2).stderr
+    assert evalpress("ingest", file, "--date-order", "dmy").stdout.startswith("20260403")
+    assert evalpress("ingest", file, "--date", "2026-05-21").stdout.startswith("20260521")

@@ -70,3 +70,12 @@ def test_version_2_tells_a_failed_assertion_from_an_outage(evalpress):
     assert (run.model, run.counts, run.notices) == ("openai:small", (2, 0, 1, 1), [])
     assert run.by_id["on tea"].checks[0].message == "no match"
     assert run.by_id["on tea"].latency_ms is None
+
+
+def test_its_csv_is_refused_for_its_json(evalpress):
+    for table in (
+        "q,[a] {{q}},Status,Grader Reason,[b] {{q}},Status,Grader Reason\nx,y,PASS,,z,FAIL,",
+        "q,[a] {{q}},[b] {{q}}\nx,[PASS] y,[FAIL] z",
+    ):
+        said = evalpress("ingest", evalpress.write("r.csv", table), code=2).stderr
+        assert "-o results.json" in said
