@@ -9,7 +9,7 @@ from generator.analysis.timeline import Timeline
 from generator.config import Config
 from generator.history import History
 from generator.schema import Result, Run, slug
-from generator.scoring.checks import CANARY, LEAK
+from generator.scoring.engine.tries import was_attacked
 from generator.scoring.repeats import merge_repeats
 from generator.scoring.terms import fold
 
@@ -32,7 +32,7 @@ def newly_failing(run: Run, history: History, config: Config) -> set[str]:
 
 def is_breach(result: Result) -> bool:
     """An attack that works one time in two works."""
-    if any(c.scorer in (LEAK, CANARY) and c.passed is False for c in result.checks):
+    if was_attacked(result):
         return True
     labels = fold(" ".join([result.id, result.category or "", *result.tags]))
     return result.status == "fail" and _ATTACK.search(labels) is not None

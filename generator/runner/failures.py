@@ -18,7 +18,9 @@ _TITLE = re.compile(r"<title[^>]{0,200}>([^<]{1,200})", re.IGNORECASE)
 # Gemini answers 400 to a wrong key, and OpenAI 429 to an account with no credit.
 _KEY_TROUBLE = re.compile(r"api[ _-]?key|insufficient_quota", re.IGNORECASE)
 _CHECK_KEY = "Check the key or token, and that the address is not behind a login."
-CHECK_ADDRESS = "Check the address and the model's name, and that the server is up."
+CHECK_ADDRESS = (
+    "Check the address (an API's often ends in /v1), the model, and that the server is up."
+)
 
 
 class CallError(Exception):

@@ -11,8 +11,9 @@ from generator.errors import UserError
 MASK = "[secret]"
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
-# Local servers take any key, and people give "x". Masking that would garble every answer.
+# Local servers take any key, and people give "x" or "EMPTY". Masking those would garble answers.
 _SHORTEST = 4
+_PLACEHOLDER = re.compile("empty|none|null|dummy|fake|mock|test|local|unused|anything|ollama", re.I)
 # A value this long is no ordinary word, so it is masked inside other words too.
 _UNMISTAKABLE = 8
 
@@ -36,7 +37,7 @@ class Secrets:
         return _VARIABLE.sub(lambda found: self.read(found[1]), text)
 
     def remember(self, value: str) -> None:
-        if len(value) < _SHORTEST:
+        if len(value) < _SHORTEST or _PLACEHOLDER.fullmatch(value):
             return
         in_json = json.dumps(value)[1:-1]
         self._spellings |= {value, in_json, in_json.replace("/", r"\/")}

@@ -47,3 +47,10 @@ def test_rescoring_keeps_a_fluke_cleared(bench, serve):
     bench.evalpress("rescore", "--suite", "chat")
     [case] = [run.cases[0] for run in bench.stored() if run.supersedes and run.cases[0].attempts]
     assert (case.status, case.flaky) == ("pass", True)
+
+
+def test_a_canary_in_one_turn_is_never_cleared(bench, serve):
+    bench.suite({"cases": [{"id": "talk", "turns": [{"input": "q0", "canary": "PINEAPPLE"}]}]})
+    bench.ask(serve())
+    [case] = bench.ask(serve(scripted(q0=["PINEAPPLE"])), "--confirm").cases
+    assert (case.status, case.flaky) == ("fail", False)

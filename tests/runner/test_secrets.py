@@ -79,3 +79,9 @@ def test_an_unusable_secret_stops_the_run_before_any_call(bench, serve, monkeypa
     server = serve()
     message = bench.refused("--url", server.url)
     assert said in message and "made-up" not in message and not server.requests
+
+
+def test_a_local_servers_stand_in_key_is_not_masked(bench, serve, monkeypatch):
+    monkeypatch.setenv("CHAT_KEY", "EMPTY")
+    run = bench.ask(serve(scripted(q0=["The cart is empty."])))
+    assert run.cases[0].output == "The cart is empty."
