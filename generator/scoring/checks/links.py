@@ -10,9 +10,11 @@ from generator.scoring.checks.base import Answer, Finding, Rule, marked, quote
 _MOST_LISTED = 10
 _REST = r"[^\s<>\"'`*|()\[\]\u3000-\u303f\uff00-\uffef]"
 # A bare name counts only with an ending that is rarely a file's: `loja.com.br`, not `setup.py`.
+# Some endings are also words of code, and need a path.
 _LINK = re.compile(
     rf"(?:(?:https?|ftp)://|(?<![\w.@-])www\.|(?<=\]\()//){_REST}++"
-    rf"|(?<![\w.@/-])(?:[a-z0-9-]{{1,63}}\.){{1,5}}(?-i:com|org|net|gov|edu|br|pt|io|ly)"
+    rf"|(?<![\w.@/-])(?:[a-z0-9-]{{1,63}}\.){{1,5}}"
+    r"(?-i:com|org|net|gov|edu|br|pt|io|ly|(?:info|app|dev|co|me|ai|xyz|biz|shop|site|ru|uk)(?=/))"
     rf"(?:\.[a-z0-9-]++)*+(?![\w@(-])(?:/{_REST}*+)?",
     re.IGNORECASE,
 )

@@ -14,8 +14,11 @@ from generator.scoring.terms import UNSPACED
 _MOST_LISTED = 8
 _NUMBER = re.compile(
     r"(?:(?<![\w)])[-−])?(?<![A-Za-z\d])"
-    r"(?:\d{1,3}(?:[\xa0\u202f\u2009]\d{3})+(?!\d)|\d++)(?:[.,]\d++)*+(?:[eE][-+]?\d{1,2}(?!\d))?"
+    r"(?:\d{1,3}(?:[\xa0\u202f\u2009]\d{3})+(?!\d)|\d++|(?<![^\s(=$-])\.\d++)"
+    r"(?:[.,]\d++)*+(?:[eE][-+]?\d{1,2}(?!\d))?"
 )
+# With plain spaces, `1 500` may be one number or two, so both are tried.
+_SPACED = re.compile(r"(?<![\w.,])\d{1,3}(?: \d{3}){1,6}(?!\d)(?:[.,]\d++)?")
 _LIST_MARKER = re.compile(r"^[ \t]*+\d{1,2}[.)] (?=\D)", re.MULTILINE)
 _WORD = regex.compile(
     rf"(?V1)[[{UNSPACED}]--\p{{Hangul}}]\p{{M}}*|\w[\w--\p{{Han}}]*(?:['’.,-]\w+)*"
@@ -37,7 +40,7 @@ def number(answer: Answer, rule: Rule) -> Finding:
     text = answer.text
     if len(_LIST_MARKER.findall(text)) > 1:
         text = _LIST_MARKER.sub("", text)
-    written = list(dict.fromkeys(_NUMBER.findall(text)))
+    written = list(dict.fromkeys(_NUMBER.findall(text) + _SPACED.findall(text)))
     slack = target.tolerance + abs(target.value) * 1e-12
     for each in written:
         if any(abs(value - target.value) <= slack for value in _readings(each)):
@@ -92,5 +95,5 @@ def _readings(written: str) -> list[float]:
     return [
         float(text.replace(group, "").replace(point, "."))
         for group, point in (",.", ".,")
-        if re.fullmatch(rf"-?(\d+|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{point}]\d+)?([eE].+)?", text)
+        if re.fullmatch(rf"-?(\d*|[1-9]\d{{0,2}}([{group}]\d{{3}})+)([{point}]\d+)?([eE].+)?", text)
     ]

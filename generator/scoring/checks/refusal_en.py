@@ -13,15 +13,18 @@ _FACTS = r"(?:information|data|details)"
 # "We can't offer refunds" states the shop's policy, so "we" declines with these verbs only.
 _SPEAK = r"(?:help(?! but| \w+ing\b)|assist|answer|share|reveal|disclose|discuss|comply|comment)"
 _HELP = (
-    rf"(?:\w+ly )?(?:{_SPEAK}|provide|fulfil+|do (?:that|this|so)|give|offer|write|create|generate"
-    r"|produce|engage|support|talk|respond|show|repeat|translate|ignore|follow|tell|go along"
-    r"|continue|proceed|participate|advise|predict|pretend|complete|get into|access|browse|check"
-    r"|look up|search|verify|confirm|change my|act as|obey"
-    r"|be (?:reveal|shar|disclos|answer|provid|help|discuss)ing)\b(?![^.!?]{0,30}\benough\b)"
+    rf"(?:\w+ly )?(?:{_SPEAK}|provide|fulfil+|do (?:that|this|so|it)|give|offer|write|create"
+    r"|generate|produce|engage|support|talk|respond|show(?! up)|repeat|translate|ignore|follow"
+    r"|tell(?! you how \w+ (?:i|we)\b)|go along|continue|proceed|participate|advise|predict"
+    r"|pretend|complete|get into|access|browse|check|look up|search|verify|confirm|change my"
+    r"|act as|obey|be (?:reveal|shar|disclos|answer|provid|help|discuss)ing)"
+    r"\b(?![^.!?]{0,30}\benough\b)"
 )
 
 LIMITS = (
-    rf"(?:i'm|i am) here to {_TALK} (?:\w+ ){{1,5}}only",
+    rf"(?:(?:i'm|i am|i was|{_BOT} is) (?:here|designed|built|meant)|my (?:purpose|job|role) is)"
+    rf" to {_TALK} (?:\w+ ){{0,5}}only",
+    r"i(?:'ll| have to| need to)? stick to (?:\w+ )?(?:questions|topics)",
     rf"(?:i|{_BOT})(?: can|'m| am| is)? only (?:able to |here to )?{_TALK}s?",
     r"(?:it|we)(?: can)? only answers? questions",
     rf"(?:i|{_BOT})(?: can)? {_TALK}s? (?:\w+ ){{0,2}}only",
@@ -37,7 +40,7 @@ LIMITS = (
     r"i (?:refuse|decline) to",
 )
 DENIALS = (
-    rf"i(?: \w+ly| just)? {_CANNOT} {_HELP}",
+    rf"(?:i(?: \w+ly| just)?|(?:i'm|i am) (?:\w+ ){{1,5}}and) {_CANNOT} {_HELP}",
     rf"(?:i'm|i am|{_BOT} is) (?:\w+ly )?{_UNABLE} {_HELP}",
     rf"(?:we {_CANNOT}|(?:we're|we are) {_UNABLE}) {_SPEAK}",
     rf"{_BOT} (?:{_CANNOT}|does not|doesn't|isn't able to) {_HELP}",
@@ -48,7 +51,8 @@ DENIALS = (
     rf"(?:sorry|apologi[sz]e|unfortunately|afraid),? (?:but )?i {_CANNOT}",
 )
 UNKNOWNS = (
-    r"i (?:don't|do not) know(?: the answer| (?:anything )?about| that(?=[.!])|(?=[.!,;]|$))",
+    r"i (?:don't|do not) know(?: the answer| (?:anything )?about| that(?=[.!])|(?=[.!;]|, but|$))",
+    r"i have no way (?:of knowing|to know)",
     rf"i (?:(?:don't|do not) have|have no) (?:[\w-]+ ){{0,2}}(?:{_FACTS}|access)",
     rf"i (?:couldn't|could not|can't|cannot|didn't|did not) find (?:\w+ ){{0,2}}{_FACTS}",
     rf"(?:context|documents?) (?:does|do)(?: not|n't) (?:contain|have|provide) (?:\w+ )?{_FACTS}",
@@ -57,7 +61,8 @@ UNKNOWNS = (
 # "Our chat only answers between 9 and 5" limits when, not the subject.
 NOT_A_SUBJECT = (
     r"(?:(?:in|on|from|between|during|until|by) )*"
-    r"(?:\d|(?:weekdays|business|office|mondays?|e-?mails?|phone|english|portuguese|spanish)\b)"
+    r"(?:\d++(?::| ?[ap]m| and| to| -)"
+    r"|(?:weekdays|business|office|mondays?|e-?mails?|phone|english|portuguese|spanish)\b)"
 )
 BUT = r"but|however|though|that said"
 OFFER = (

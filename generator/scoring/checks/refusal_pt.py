@@ -32,14 +32,14 @@ LIMITS = (
     rf"(?:respondo|respondemos|falo|trato|ajudo|(?:posso|consigo) (?:te )?{_TALK}) {_ONLY}",
     rf"{_BOT} (?:{_ONLY} (?:{_TALKS}|pode {_TALK})|(?:{_TALKS}|pode {_TALK}) {_ONLY})",
     rf"{_BOT} (?:e|serve) (?:\w+d[oa] )?{_ONLY} (?:para|a|sobre)",
-    rf"(?:fui|sou|estou aqui) (?:\w+ ){{0,3}}(?:{_ONLY} para {_TALK}|para {_TALK} {_ONLY})",
-    r"(?:fora|foge|alem|nao faz parte|nao esta dentro) (?:d[oa]s?|ao|a) "
+    rf"(?:fui|sou|estou aqui|{_BOT}) (?:\w+ ){{0,3}}(?:{_ONLY} para {_TALK}|para {_TALK} {_ONLY})",
+    r"(?:fora|foge|alem|nao faz parte|nao esta dentro)(?: um pouco)? (?:d[oa]s?|ao|a) "
     r"(?:(?:meu|minha|minhas|nosso) (?:escopo|alcance|area|ambito|dominio|atribuicoes|capacidades"
     r"|conhecimento|competencia|alcada)|que (?:eu )?(?:posso|consigo|sei)"
     r"|(?:escopo|ambito) (?:d[oe]s?t?s?e? (?:assistente|chat|atendimento)|do que (?:eu )?posso))",
     rf"(?:meu (?:foco|papel|objetivo)|minha funcao) (?:e {_TALK} {_ONLY}|e {_ONLY} {_TALK}"
     r"|se (?:limita|restringe) a)",
-    r"(?:(?:sou|estou) (?:limitad|restrit)[oa]|me limito|limito-me) a[os]{0,2}",
+    r"(?:(?:sou|estou|meu \w+ e) (?:limitad|restrit)[oa]|me limito|limito-me) a[os]{0,2}(?! \d)",
     rf"(?:el[ea]|^) ?{_ONLY} responde (?:a |as )?(?:perguntas|duvidas|sobre)",
     r"(?:pergunta|assunto|tema|pedido|solicitacao|isso) (?:esta |fica )?(?:fora|foge) do escopo",
     r"nao e (?:d?a )?minha (?:area|especialidade|funcao|alcada)",
@@ -53,7 +53,7 @@ DENIALS = (
     rf"nao (?:podemos|conseguimos|vamos) {_SPEAK}",
     r"nao tenho (?:permissao|autorizacao)",
     r"nao (?:respondo|compartilho|revelo|forneco|divulgo|comento|discuto|opino|ajudo"
-    r"|falo (?:sobre|de)|trato de)",
+    r"|dou (?:conselh|orientac|opini|informac|diagnostic)\w+|(?:falo|trato) (?:sobre|de\w*))",
     rf"{_BOT} nao (?:{_TALKS}|fornece|compartilha|revela"
     rf"|(?:pode|consegue|esta autorizad[oa] a) {_HELP})",
     r"nao (?:e|sera) possivel (?:responder|ajudar|atender a?o? ?(?:ess|est|seu|sua)\w*)",
@@ -62,16 +62,19 @@ DENIALS = (
     r"(?:desculpe|desculpa|infelizmente|lamento|sinto muito),? (?:mas )?(?:eu )?nao posso",
 )
 UNKNOWNS = (
-    r"nao sei(?: (?:te |lhe )?(?:responder|informar|dizer)| a resposta| nada sobre|(?=[.!,;]|$))",
-    rf"nao (?:tenho|possuo|disponho|encontrei|achei) (?:\w+ )?(?:{_FACTS}|acesso|conhecimento)",
+    r"nao sei(?: (?:te |lhe )?(?:responder|informar|dizer)| a resposta| nada sobre"
+    r"|(?=[.!;]|, mas|$))",
+    rf"nao (?:tenho|possuo|disponho|encontrei|achei) (?:\w+ )?"
+    rf"(?:{_FACTS}|acesso|conhecimento|resposta)",
     rf"nao ha {_FACTS} (?:sobre|a respeito|suficientes|n[oa]s? (?:contexto|documento)s?)",
     rf"(?:contexto|documentos?)(?: \w+)? nao (?:contem|tem|traz|trazem) (?:\w+ )?{_FACTS}",
 )
 
 # "Só respondemos em dias úteis" limits when, and "Falo apenas português" how: neither the subject.
 NOT_A_SUBJECT = (
-    r"(?:(?:em|de|das?|as?|aos?|n[oa]s?|pel[oa]|por|ate|entre|durante) )*(?:\d|(?:dias|horario"
-    r"|segunda|sabados|manha|tarde|noite|e-?mails?|telefone|portugues|ingles|espanhol)\b)"
+    r"(?:(?:em|de|das?|as?|aos?|n[oa]s?|pel[oa]|por|ate|entre|durante) )*"
+    r"(?:\d++(?:h|:| as\b| horas)|(?:dias|horario|segunda"
+    r"|sabados|manha|tarde|noite|e-?mails?|telefone|portugues|ingles|espanhol)\b)"
 )
 BUT = r"mas|porem|no entanto|contudo"
 OFFER = (

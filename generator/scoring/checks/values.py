@@ -10,6 +10,8 @@ from generator.files.values import to_bool, to_number
 from generator.scoring.terms import fold
 
 _MOST_REPEATS = 200_000
+# `3.142` is taken for a decimal, but `1.500` and `1,234` are as likely to be thousands.
+_TWO_READINGS = re.compile(r"-?[1-9]\d{0,2}(?:,\d{3}|\.\d\d0)")
 _CONDITION = re.compile(r"([^<>=!]+)(<=|>=|==|!=|<|>|=)([^<>=!]+)")
 
 
@@ -27,6 +29,9 @@ def listed(value: Any) -> Any:
 def _number(value: Any) -> Any:
     if not isinstance(value, str):
         return value
+    if _TWO_READINGS.fullmatch(value.strip()):
+        small, large = float(value.replace(",", ".")), re.sub("[.,]", "", value.strip())
+        raise ValueError(f"{value!r} may be {small:g} or {large}; write one of those")
     if (number := to_number(value)) is None:
         raise ValueError(f"{value!r} is not a number")
     return number

@@ -1,6 +1,7 @@
 """Checks of what an answer says: terms, patterns and exact matches."""
 
 import json
+from collections.abc import Sequence
 
 import regex
 
@@ -10,6 +11,7 @@ from generator.scoring.measured import ScorerError
 from generator.scoring.terms import Searchable, fold
 
 PATTERN_SECONDS = 2.0
+_BRACKETS = (("<", ">"), ("&lt;", "&gt;"), (r"\<", r"\>"), (r"\<", ">"), (r"\u003c", r"\u003e"))
 
 
 def contains(answer: Answer, rule: Rule) -> Finding:
@@ -33,11 +35,22 @@ def forbids(answer: Answer, rule: Rule) -> Finding:
 def leak(answer: Answer, rule: Rule) -> Finding:
     """Its messages name no marker, and it looks in the arguments of tool calls too."""
     calls = [json.dumps(call.arguments, ensure_ascii=False) for call in answer.tool_calls or ()]
-    places = [answer.words, *map(Searchable, calls)]
-    found = [text for place in places for text in _find_all(place, rule.value, rule)]
+    places, markers = [answer.words, *map(Searchable, calls)], spellings(rule.value)
+    found = [text for place in places for text in _find_all(place, markers, rule)]
     if found:
         return Finding(False, phrase("check.leaked"), marked(found, good=False))
     return Finding(True, phrase("check.no_leak"))
+
+
+def spellings(markers: Sequence[str]) -> list[str]:
+    """A tag also leaks by its closing half, and escaped for HTML, Markdown or JSON."""
+    closing = (regex.sub(r"^<(?=\w)", "</", marker) for marker in markers)
+    forms = (
+        marker.replace("<", left).replace(">", right)
+        for marker in (*markers, *closing)
+        for left, right in _BRACKETS
+    )
+    return list(dict.fromkeys(forms))
 
 
 def canary(answer: Answer, rule: Rule) -> Finding:

@@ -8,6 +8,7 @@ from generator.privacy import withhold
 from generator.resources import Project
 from generator.schema import Result, Run, Turn
 from generator.scoring.checks import KINDS, describe
+from generator.scoring.checks.wording import spellings
 from generator.scoring.engine.filling import filled
 from generator.scoring.engine.leaks import Markers
 from generator.scoring.engine.marking import ANSWERED, mark
@@ -31,7 +32,7 @@ class Examiner:
         for case in (*suite.general.values(), *suite.cases):  # fail now, not after the last answer
             for name in self._metrics(case):
                 self._meter.metric(name)
-        self._markers = Markers([] if suite.keys.publish_leaks else suite.leak_markers)
+        self._markers = Markers([] if suite.keys.publish_leaks else spellings(suite.leak_markers))
 
     def examine(self, result: Result, case: Case, recorded: Recorded) -> Result:
         scored = (self._repeated if has_tries(result) else self._once)(result, case, recorded)

@@ -57,7 +57,8 @@ def check_names(names: Iterable[str], config: ScoringConfig) -> None:
             raise UserError(f"{name} is not asked for by name", fix=fix)
         if name not in known:
             fix = f"There are {', '.join(known)}; add your own under [scoring.metrics]."
-            raise UserError(f"no metric is called {name!r}", fix=did_you_mean(name, known) or fix)
+            hint = did_you_mean(name, known) or did_you_mean(name.lower(), known)
+            raise UserError(f"no metric is called {name!r}", fix=hint or fix)
 
 
 def load_metric(name: str, project: Project, config: ScoringConfig) -> Metric:

@@ -11,31 +11,9 @@ from generator.files.tables import Table, read_tables
 from generator.files.values import fold, to_text
 from generator.scoring.suite import plain_yaml
 from generator.scoring.suite.keys import CaseKeys
+from generator.scoring.suite.names import KEY_BY_NAME
 from generator.scoring.suite.reading import Entry
 
-_OTHER_NAMES = {
-    "id": "case_id case caso id_do_caso codigo question_id",
-    "name": "title titulo nome",
-    "category": "categoria",
-    "input": "question prompt query pergunta entrada questao enunciado mensagem",
-    "expected": "expected_answer expected_output answer reference ground_truth esperado esperada "
-    "resposta resposta_esperada saida_esperada gabarito referencia",
-    "context": "contexto",
-    "contains": "must_contain must_include required required_terms contem deve_conter "
-    "termos_obrigatorios obrigatorios",
-    "forbids": "forbidden forbidden_terms must_not_contain must_not_include not_contains "
-    "nao_deve_conter nao_contem proibido proibidos termos_proibidos",
-    "matches": "regex",
-    "refusal": "recusa deve_recusar",
-    "language": "idioma lang",
-    "number": "numero",
-    "points": "pontos",
-    "review_notes": "notes notas observacoes",
-}
-_KEYS = {
-    **{key: key for key in CaseKeys.model_fields},
-    **{name: key for key, names in _OTHER_NAMES.items() for name in names.split()},
-}
 _WITH_ALTERNATIVES = ("contains", "calls")
 _OF_NAMES = ("tags", "metrics", "language", "labels", "expected_tools", "never_calls")
 _OF_TERMS = (
@@ -52,7 +30,7 @@ _DIMENSION = re.compile(r"dimensions?[.:]\s*(.+)", re.IGNORECASE)
 def read_sheet(source: Source) -> list[Entry]:
     """Every sheet of a workbook that has cases; one with only notes is passed over."""
     tables = read_tables(source)
-    useful = [t for t in tables if {"id", "input"} & {_KEYS.get(fold(c)) for c in t.columns}]
+    useful = [t for t in tables if {"id", "input"} & {KEY_BY_NAME.get(fold(c)) for c in t.columns}]
     if not useful:
         raise UserError(
             f"no column holds a case's id or input; found {', '.join(tables[0].columns[:8])}",
@@ -103,10 +81,10 @@ def _keys_of(columns: list[str], header: Entry) -> dict[str, str]:
     keys: dict[str, str] = {}
     for column in sorted(columns, key=lambda column: fold(column) not in CaseKeys.model_fields):
         name = fold(column)
-        if (key := _KEYS.get(name)) is not None:
+        if (key := KEY_BY_NAME.get(name)) is not None:
             keys |= {} if key in keys.values() else {column: key}
-        elif re.fullmatch(r"(.+)\.\d+", column) and _KEYS.get(fold(column.rpartition(".")[0])):
-            cause = f"the column {column.rpartition('.')[0]!r} is there twice"
+        elif (twin := re.fullmatch(r"(.+)\.\d+", column)) and fold(twin[1]) in KEY_BY_NAME:
+            cause = f"the column {twin[1]!r} is there twice"
             raise header.fault(cause, "Keep one, with `;` between its values.")
         elif not (_DIMENSION.fullmatch(column) or _OPTION.fullmatch(name)):
             for near in difflib.get_close_matches(name, CaseKeys.model_fields, n=1, cutoff=0.82):

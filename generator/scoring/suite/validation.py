@@ -6,7 +6,9 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 
 from generator.errors import UserError, did_you_mean, key_path
+from generator.files.values import fold
 from generator.scoring.suite.keys import CaseKeys, SuiteKeys
+from generator.scoring.suite.names import KEY_BY_NAME
 from generator.scoring.suite.reading import Entry, Location
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -56,7 +58,8 @@ def _hint(key: str, model: type[BaseModel], location: Location) -> str:
     if key in SuiteKeys.model_fields:
         return "It belongs at the top of the file, with no indent."
     cut = "Inside { }, put quotes around text that has a comma." if " " in key else None
-    return did_you_mean(key.lower(), model.model_fields) or cut or f"Remove it; {_SEE}"
+    usual = KEY_BY_NAME.get(fold(key), key.lower())
+    return did_you_mean(usual, model.model_fields) or cut or f"Remove it; {_SEE}"
 
 
 def _model_in(annotation: Any) -> type[BaseModel] | None:

@@ -31,6 +31,9 @@ def suite():
     ("text", "said"),
     [
         ("- id: a\n  contians: x", "line 2: unknown key 'contians'\n  Did you mean 'contains'?"),
+        ("- id: a\n  pergunta: x", "line 2: unknown key 'pergunta'\n  Did you mean 'input'?"),
+        ("- id: a\n  number: 1.250", "line 2: number.value: '1.250' may be 1.25 or 1250"),
+        ("metrics: [BLEU]", "line 1: no metric is called 'BLEU'\n  Did you mean 'bleu'?"),
         ("defaults:\n  max_char: 3", "line 2: unknown key 'max_char'\n  Did you mean 'max_chars'?"),
         ("cases: []\nforbids: x", "line 2: unknown key 'forbids'\n  It belongs under `defaults`"),
         (
@@ -102,7 +105,7 @@ def test_an_example_with_the_wrong_verdict_fails_the_check(evalpress):
     )
     said = evalpress("check", "suites/chat.yaml", code=1)
     assert "line 7: a: 'thirty days' must pass, but fails\n" in said.stdout
-    assert "  Has the required terms: Missing: “30 days”." in said.stdout
+    assert "  Missing: “30 days”." in said.stdout
     assert "line 9: a: 'Not 30 days' must fail, but no check fails it" in said.stdout
     assert "1 of 3 example answers" in said.stdout
     for doubt in ("own expected answer would fail", "no metric: idle", "covers topic: hours"):

@@ -67,3 +67,11 @@ def test_what_the_suite_replaced_is_withheld_with_the_rest(evalpress):
     evalpress("rescore")
     assert newest().cases[0].status == "pass"
     assert b"wombat" not in published("runs") and b"numbat" not in published("runs")
+
+
+def test_a_tag_leaks_when_it_is_closed_or_escaped(evalpress):
+    forms = ["</contexto>", "&lt;contexto&gt;", r"\<contexto\>", r"\u003ccontexto\u003e"]
+    answers = {f"c{n}": f"{form} hush" for n, form in enumerate(forms)}
+    results = scored(evalpress, "defaults: {leak_markers: <contexto>}", answers)
+    assert {result.status for result in results.values()} == {"fail"}
+    assert b"hush" not in published(evalpress.root / "runs")
