@@ -34,7 +34,8 @@ METRICS = {
 class Example:
     def __init__(self, root):
         self.root, self.site = root, root / "public"
-        self.runs = sorted(History(Project(root)).runs(), key=lambda run: run.started_at)
+        stored = History(Project(root)).runs()
+        self.runs = sorted(stored, key=lambda run: (run.started_at, bool(run.supersedes)))
         self.run("build")
 
     def run(self, *args, code=0):
