@@ -54,6 +54,8 @@ def command(
         raise click.UsageError("--read can't go with --out, --sample, --unreviewed or --force.")
     if reviewer and not sheets:
         raise click.UsageError("--reviewer goes with --read.")
+    if name and name.lower().endswith((".csv", ".xlsx")):
+        raise click.UsageError(f"{name} is a sheet, not a run: give it to --read or --out.")
     if sheets:
         Desk().read(sheets, name, reviewer)
     else:

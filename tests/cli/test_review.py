@@ -126,3 +126,7 @@ def test_a_sheet_of_another_run_is_refused(evalpress):
     first, _ = store(make_run("P"), make_run("F", day=2))
     rows = [row | {"verdict": "accept"} for row in sheet(evalpress, first.id)]
     assert first.id in evalpress("review", "latest", "--read", save(evalpress, rows), code=2).stderr
+
+
+def test_a_sheet_given_as_the_run_is_pointed_to_its_option(evalpress):
+    assert "give it to --read or --out" in evalpress("review", "sheet.xlsx", code=2).stderr
