@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 from pathlib import Path
 from typing import Any
@@ -54,6 +55,7 @@ def command(paths: tuple[Path, ...], dry_run: bool, **flags: Any) -> None:
       evalpress ingest sheet.csv --map expected=answer --map output=reply --dry-run
     """
     gc.set_threshold(200_000)  # imports and runs make many objects, and hardly any garbage
+    atexit.register(gc.freeze)  # nor is any worth looking for at exit
 
     from generator.cli._receipts import Tally
     from generator.config import load_config

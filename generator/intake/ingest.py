@@ -19,7 +19,6 @@ from generator.intake.walk import Entry, find_files
 from generator.privacy import protect
 from generator.resources import Project
 from generator.schema import Run
-from generator.scoring.engine import score_run
 from generator.scoring.suite import find_suite
 
 _SUBSTANCE = ("suite", "model", "variant", "prompt_version", "totals", "metrics", "cases")
@@ -131,6 +130,8 @@ class Ingest:
     def _finish(self, run: Run, remarks: list[str]) -> Run:
         said = []
         if run.cases and (suite := self._find_suite(run.suite)):
+            from generator.scoring.engine import score_run
+
             run = score_run(run, suite, self._project, self._config)
             said.append(f"scored by {suite.path}")
         run, report = protect(run, self._config.privacy)

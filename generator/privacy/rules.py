@@ -73,7 +73,9 @@ def _is_generated(match: re.Match[str]) -> bool:
 def _is_opaque(match: re.Match[str]) -> bool:
     """One long stretch of letters and digits, unlike `rotation-policy-2026`."""
     parts = re.split("[_-]", match["secret"])
-    return _is_real(match) and any(looks_generated(part, 12) for part in parts)
+    is_call = match.string.startswith("(", match.end())
+    is_mixed = any(looks_generated(part, 12) and not part.isalpha() for part in parts)
+    return is_mixed and not is_call and _is_real(match)
 
 
 def _is_url_secret(match: re.Match[str]) -> bool:
@@ -116,6 +118,14 @@ _KEY_SHAPES = (
         r"(?:hooks\.slack\.com/\w{1,16}/|discord(?:app)?\.com/api/webhooks/|api\.telegram\.org/bot)"
         r"(?P<secret>[\w/:-]{16,})",
         ("hooks", "telegram"),
+    ),
+    Rule(
+        "named secret",  # in a sentence, a tag, Markdown or an encoded address
+        r"(?i)(?:(?:api|secret|access)[ _-]?key|(?:access|auth|api)[ _-]?token|client[ _-]?secret"
+        r"|chave d[ae] api|token(?=%3D))(?: (?:provided|given|is|was|é))?"
+        r"(?:%3D|[\s\"'`*:=>,\]\\]{1,12}+)(?P<secret>\w[\w~+/=-]{18,}+)",
+        ("key", "token", "secret", "chave"),
+        _is_opaque,
     ),
 )
 _ANYWHERE = (
@@ -161,13 +171,6 @@ _ANYWHERE = (
         rf"--(?P<name>[a-z][a-z_-]{{3,30}}+) {_QUOTE}?(?P<secret>\w[\w.~+/=-]*+)",
         ("--",),
         _is_flag_secret,
-    ),
-    Rule(
-        "named secret",  # in a sentence, as an API's refusal has it
-        r"(?i)(?:api[ _-]?key|access[ _-]token|chave d[ae] api)"
-        rf"(?: (?:provided|given|is|was|[ée]))?:? {_QUOTE}?(?P<secret>\w[\w~+/=-]{{15,}}+)",
-        ("key ", "token ", "api "),
-        _is_opaque,
     ),
     Rule(
         "password in a command",

@@ -1,7 +1,7 @@
 """Where a JSON file keeps its rows."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from generator.errors import UserError, key_path
@@ -10,18 +10,21 @@ from generator.files.values import to_bool, to_number
 from generator.formats.homemade import vocabulary as words
 from generator.formats.homemade.columns import Listing, Record
 from generator.formats.homemade.head import stated_facts
-from generator.formats.homemade.structures import is_conversation
+from generator.formats.homemade.likeness import (
+    ASKED,
+    NAMED,
+    has_own_words,
+    is_aside,
+    is_case,
+    likeness,
+)
 from generator.formats.homemade.vocabulary import CASE_FIELDS, RUN_FIELDS, key_of
 from generator.formats.meaning import is_quality
 
 Location = tuple[int | str, ...]
 
-_ASKED = frozenset(CASE_FIELDS["input"] + CASE_FIELDS["expected"])
-_ANSWERED = frozenset(CASE_FIELDS["output"] + words.ANSWER)
-_NAMED = frozenset(CASE_FIELDS["id"] + CASE_FIELDS["name"])
-_JUDGED = frozenset(CASE_FIELDS["passed"] + CASE_FIELDS["score"] + CASE_FIELDS["status"])
 _OF_A_RUN = frozenset().union(*RUN_FIELDS.values())
-_INHERITED = _ASKED.union(CASE_FIELDS["category"], _OF_A_RUN)
+_INHERITED = ASKED.union(CASE_FIELDS["category"], _OF_A_RUN)
 _NOT_CASES = frozenset(
     {*CASE_FIELDS["checks"], *CASE_FIELDS["context"], *CASE_FIELDS["messages"], "turns", "config"}
     | {*CASE_FIELDS["tool_calls"], *words.METRIC_GROUPS, *words.METADATA_GROUPS, "summary"}
@@ -45,26 +48,13 @@ def json_listing(source: Source, path: str | None) -> Listing:
     if is_run_file(data) and not isinstance(data["cases"], dict):
         head = {key: value for key, value in data.items() if key != "cases"}
         records = _records(data["cases"], ("cases",))
-        return Listing(records, head, strict=not _has_own_words(records))
+        return Listing(records, head, strict=not has_own_words(records))
     if isinstance(data, list):
         return Listing(_unnest(_records(data, ())) if _is_rows(data) else [])
-    if _is_case(data) and not _find(data, ()):
+    if is_case(data) and not _find(data, ()):
         return Listing([Record("line 1", data)])
     found = _find(data, ())
     return Listing(found[1], _without(data, found[0])) if found else Listing([], data)
-
-
-def likeness(names: Iterable[str]) -> int:
-    """How many sides of a case these names cover: what was asked, answered, and so on."""
-    keys = {key_of(name.rpartition(".")[2]) for name in names}
-    return sum(not keys.isdisjoint(side) for side in (_ASKED, _ANSWERED, _NAMED, _JUDGED))
-
-
-def _has_own_words(records: list[Record]) -> bool:
-    """Many scripts call their list `cases` too, and then say `question` where we say `input`."""
-    keys = {key_of(name) for record in records[:20] for name in record.fields}
-    synonyms = _ANSWERED.union(CASE_FIELDS["input"])
-    return keys.isdisjoint(("input", "output")) and not keys.isdisjoint(synonyms)
 
 
 def _lines(source: Source) -> Listing:
@@ -73,17 +63,11 @@ def _lines(source: Source) -> Listing:
     records = [_record(value, f"line {line}") for line, value in source.documents]
     head: dict[str, Any] = {}
     for end in (0, -1):  # a line of settings may open the file, and a summary close it
-        if len(records) > 1 and _is_aside(
+        if len(records) > 1 and is_aside(
             records[end].fields, records[len(records) // 2 + end].fields
         ):
             head |= records.pop(end).fields
     return Listing(_unnest(records), head)
-
-
-def _is_aside(fields: dict[str, Any], usual: dict[str, Any]) -> bool:
-    keys = {key_of(name) for name in fields}
-    names_a_case = not keys.isdisjoint(_ASKED | _ANSWERED | _NAMED) or "error" in keys
-    return not names_a_case and likeness(usual) > 1 and fields.keys() != usual.keys()
 
 
 def _at_path(data: Any, path: str) -> Listing:
@@ -121,18 +105,6 @@ def _keyed(rows: dict[str, Any], location: Location) -> list[Record]:
 
 def _is_rows(value: Any) -> bool:
     return isinstance(value, list) and any(isinstance(row, dict) for row in value[:20])
-
-
-def _is_case(value: Any) -> bool:
-    if not isinstance(value, dict):
-        return False
-    flat = {key_of(name): v for name, v in value.items() if not isinstance(v, dict | list)}
-    has_verdict = any(isinstance(flat.get(name), bool) for name in CASE_FIELDS["passed"])
-    return (
-        has_verdict
-        or is_conversation(value.get("messages"))
-        or (likeness(flat) > 1 and not _ANSWERED.isdisjoint(flat))
-    )
 
 
 def _find(data: dict[str, Any], location: Location) -> tuple[Location, list[Record]] | None:
@@ -173,7 +145,7 @@ def _candidates(
 def _merit(location: Location, records: list[Record]) -> tuple[int, bool, int]:
     names = {name for record in records[:20] for name in record.fields}
     is_usual = bool(location) and key_of(str(location[-1])) in words.CASE_LISTS
-    is_graded = not _ASKED.isdisjoint(map(key_of, names)) and any(map(is_quality, names))
+    is_graded = not ASKED.isdisjoint(map(key_of, names)) and any(map(is_quality, names))
     return min(likeness(names) + is_graded, 2), is_usual, len(records)
 
 
@@ -217,7 +189,7 @@ def _from_groups(data: dict[str, Any], location: Location) -> list[Record]:
     nested = {name: value for name, value in data.items() if isinstance(value, dict | list)}
     if not nested or any(key_of(name) in (*words.CASE_LISTS, *_NOT_CASES) for name in nested):
         return []
-    if len(nested) == len(data) and all(_is_case(value) for value in nested.values()):
+    if len(nested) == len(data) and all(is_case(value) for value in nested.values()):
         return _keyed(nested, location)
     if len(nested) < max(len(data), 2) and location[-1:] != ("models",):
         return []
@@ -245,17 +217,17 @@ def _inner(record: Record, depth: int) -> list[Record]:
     lists = [
         fields[key] for key in words.CASE_LISTS if _is_rows(record.fields.get(fields.get(key, "")))
     ]
-    if not lists or depth > _MOST_LEVELS or (_is_case(record.fields) and "cases" not in lists):
+    if not lists or depth > _MOST_LEVELS or (is_case(record.fields) and "cases" not in lists):
         return []
     rows = _records(record.fields[lists[0]], (record.place, lists[0]))
     if _merit((), rows)[0] < 2 and "cases" not in lists:
         return []
-    is_question = not _ASKED.isdisjoint(fields)
+    is_question = not ASKED.isdisjoint(fields)
     grouped = {path.partition(".")[2]: value for path, value in stated_facts(record.fields)}
     shared = {name: value for name, value in grouped.items() if key_of(name) in _OF_A_RUN} | {
         name: record.fields[name]
         for key, name in fields.items()
-        if name != lists[0] and (key in _INHERITED or (is_question and key in _NAMED))
+        if name != lists[0] and (key in _INHERITED or (is_question and key in NAMED))
     }
     if not is_question and "name" in fields:
         shared["group"] = record.fields[fields["name"]]

@@ -9,7 +9,7 @@ from generator.files.tables import Table, read_tables
 from generator.files.values import is_missing, to_number
 from generator.formats.base import Reading
 from generator.formats.homemade.columns import Listing, Record
-from generator.formats.homemade.layout import likeness
+from generator.formats.homemade.likeness import likeness
 from generator.formats.homemade.vocabulary import RUN_FIELDS, key_of, split_unit
 
 _UNIT = re.compile(r"\(.{1,15}\)|\[.{1,15}\]|ms|s|%|USD|US\$|R\$|tokens")
