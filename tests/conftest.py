@@ -7,6 +7,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from generator.cli import main
+from generator.resources import Project
 from tests.support import SHARED
 
 pytest_plugins = ["tests.browser"]
@@ -30,6 +31,24 @@ def _no_host_variables(monkeypatch):
     for name in list(os.environ):
         if name.startswith(HOST_VARIABLES):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shared_caches(tmp_path_factory):
+    """Compiling the templates and the charts' spec is most of a small build, so it is done once."""
+    own, shared = Project.cache, Project(tmp_path_factory.mktemp("caches"))
+
+    def cache(project, name):
+        return own(shared if name in ("templates", "charts") else project, name)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Project, "cache", cache)
+        yield
+
+
+def pytest_collection_modifyitems(items):
+    """A process that has drawn a chart can't fork, and its later builds would start slowly."""
+    items.sort(key=lambda item: item.path.name == "test_charts.py")
 
 
 class Workspace:

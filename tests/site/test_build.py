@@ -12,18 +12,19 @@ import pytest
 from tests.site.reading import contents, page
 from tests.support import make_run, results, store
 
+BUILD = [sys.executable, "-m", "generator", "build"]
+
 
 def rendered(outcome):
     return int(re.search(r"\(([\d,]+) rendered", outcome.stderr)[1].replace(",", ""))
 
 
 def cold(evalpress):
-    """The same project, built elsewhere with nothing remembered but the drawn charts."""
+    """The same project, built elsewhere with no run or page remembered."""
     copy = evalpress.root.with_name("copy")
     shutil.rmtree(copy, ignore_errors=True)
     left_out = shutil.ignore_patterns("public", ".evalpress-cache")
     shutil.copytree(evalpress.root, copy, ignore=left_out)
-    shutil.copytree(".evalpress-cache/charts", copy / ".evalpress-cache/charts")
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(copy)
         evalpress("build")
@@ -40,7 +41,7 @@ def test_the_same_history_gives_the_same_bytes_on_any_machine(evalpress, monkeyp
     for out, seed, zone, locale in (("a", "1", "UTC", "C"), ("b", "2", "Asia/Tokyo", "C.UTF-8")):
         for name, value in (("PYTHONHASHSEED", seed), ("TZ", zone), ("LC_ALL", locale)):
             monkeypatch.setenv(name, value)
-        subprocess.run([sys.executable, "-m", "generator", "build", "--out", out], check=True)
+        subprocess.run([*BUILD, "--out", out], check=True)
         shutil.rmtree(".evalpress-cache")
     assert contents("a") == contents("b")
     assert len(contents("a")) > 30
@@ -101,12 +102,12 @@ def test_a_new_version_renders_everything_again(evalpress, monkeypatch):
 
 def test_the_cache_is_disposable(evalpress):
     store(make_run("PF"), make_run("PP", 2))
-    evalpress("build")
+    subprocess.run(BUILD, check=True)  # in a process of its own, which shares no cache
     site = contents("public")
     for path in Path(".evalpress-cache").rglob("*"):
         if path.is_file():
             path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    evalpress("build")
+    subprocess.run(BUILD, check=True)
     assert contents("public") == site
 
 
