@@ -88,7 +88,7 @@ def test_the_scoreboard_has_a_bar_a_category(evalpress):
     assert f"Pass rate {'█' * 15}{'░' * 5} 3/4 75% 95% interval 30.1% to 95.4%" in board
     assert f"facts {'█' * 20} 2/2 100%" in board
     assert f"tone {'█' * 10}{'░' * 10} 1/2 50%" in board
-    assert "c3 too curt" in board
+    assert "c3 polite: too curt" in board
 
 
 def test_the_scenarios_lose_two_points(evalpress, shared):
