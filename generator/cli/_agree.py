@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
+from generator.analysis.summary import Summary
 from generator.analysis.timeline import Timeline, load_timelines
 from generator.cli._console import warn
 from generator.cli._layout import one_line, table
@@ -31,7 +32,10 @@ def agree(suite: str | None, names: Sequence[str]) -> list[Record]:
     if not (runs := select_runs(suites, suite=suite, model=None, revisions=False)):
         raise UserError("there are no runs yet", fix="Add one with `evalpress ingest FILE`.")
     meter = Meter(project, config.scoring)
-    chosen = dict.fromkeys(summary.run.suite for summary in runs)
+    # Shared wording says nothing of letters and classes, so such a suite has to be named.
+    in_prose = (summary.run.suite for summary in runs if suite or not _only_chooses(summary))
+    if not (chosen := dict.fromkeys(in_prose)):
+        warn("every suite is answered by a letter or a class; name one to measure it anyway")
     return [record for name in chosen for record in _of_suite(history, suites[name], meter, names)]
 
 
@@ -50,6 +54,11 @@ def pair_lines(records: Sequence[Record]) -> Iterator[str]:
         head = ["model", "against", "cases", *pairs[0]["metrics"]]
         yield one_line(suite, 100)
         yield from table([head, *rows], right=range(2, len(head)))
+
+
+def _only_chooses(summary: Summary) -> bool:
+    judged = [outcome for outcome in summary.outcomes.values() if outcome.judged]
+    return bool(judged) and all(outcome.choice for outcome in judged)
 
 
 def _of_suite(

@@ -104,3 +104,10 @@ def test_six_real_models_against_the_guidelines_and_each_other(evalpress, sample
         assert pairs[run["model"], None]["metrics"] == pytest.approx(
             {"rougeL": run["metrics"]["rougeL"]}
         )
+
+
+def test_a_multiple_choice_suite_is_measured_only_when_named(evalpress):
+    evalpress.write("suites/s.yaml", "- {id: q, input: Q, choices: AB, expected: B}")
+    ingest(evalpress, {"q": "Letra B"})
+    assert evalpress.json("agree") == []
+    assert len(evalpress.json("agree", "s")) == 1
