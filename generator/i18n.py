@@ -72,8 +72,8 @@ class Language:
     def date(self, when: datetime, skeleton: str = "yMMMd") -> str:
         return _date(when, skeleton, self.tag)
 
-    def moment(self, when: datetime) -> str:
-        return f"{self.date(when)}, {_clock(when)}"
+    def moment(self, when: datetime, *, seconds: bool = False) -> str:
+        return f"{self.date(when)}, {_clock(when, seconds)}"
 
     def listing(self, items: Sequence[str], *, any_of: bool = False) -> str:
         """`a, b and c`, or `a, b or c`."""
@@ -144,8 +144,8 @@ def _date(when: datetime, skeleton: str, tag: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _clock(when: datetime) -> str:
-    return f"{when.astimezone(UTC):%H:%M} UTC"
+def _clock(when: datetime, seconds: bool) -> str:
+    return when.astimezone(UTC).strftime("%H:%M:%S UTC" if seconds else "%H:%M UTC")
 
 
 def _compile(catalogue: Path) -> gettext.NullTranslations:

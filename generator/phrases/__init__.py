@@ -12,6 +12,8 @@ from pydantic import JsonValue
 from generator.i18n import ENGLISH, Language
 from generator.schema import Check, Phrase, Words
 
+_PLACES = ("check.label.turn", "metric.label.field")  # labels that say where, not what
+
 
 def phrase(code: str, /, **params: object) -> Phrase:
     if code not in _messages():
@@ -31,7 +33,13 @@ def say(words: Words | None, language: Language = ENGLISH) -> str:
 
 
 def say_failure(check: Check, language: Language = ENGLISH) -> str:
-    """`label: message`, since a message alone may not say what it is about."""
+    """`label: message`, since a message alone may not say what it is about.
+
+    A built-in check's message does, and its label ("Refuses") would seem to contradict it.
+    """
+    label = check.label.code if isinstance(check.label, Phrase) else ""
+    if check.message and ".label." in label and label not in _PLACES:
+        return say(check.message, language)
     said = (say(words, language) for words in (check.label, check.message))
     return ": ".join(dict.fromkeys(filter(None, said)))
 

@@ -46,31 +46,33 @@ PHRASES = {
     "metric.bertscore.cut": N_(
         "BERTScore read only the first %(tokens)s tokens of a text that is longer."
     ),
-    "metric.label.letter": N_("chooses the right option"),
-    "metric.label.class": N_("gives the right class"),
-    "metric.label.json": N_("is JSON"),
-    "metric.label.schema": N_("follows the schema"),
-    "metric.label.field": N_("field %(name)s"),
-    "metric.label.forbidden": N_("makes no forbidden claim"),
-    "metric.chose": N_("chose %(given)s"),
-    "metric.chose_wrong": N_("chose %(given)s instead of %(wanted)s"),
-    "metric.no_letter": N_("no single letter was found; the right one is %(wanted)s"),
-    "metric.no_class": N_("no single class was found; the right one is %(wanted)s"),
-    "metric.not_json": N_("not valid JSON at line %(line)s, column %(column)s"),
-    "metric.unreadable_json": N_("not valid JSON: it has NaN or Infinity, or is nested too deeply"),
-    "metric.not_an_object": N_("neither a JSON object nor a list"),
-    "metric.schema_faults": N_("against the schema: %(faults)s"),
-    "metric.field.right": N_("found “%(given)s”"),
-    "metric.field.rightly_absent": N_("left out, which is right"),
-    "metric.field.absent": N_("left out; expected “%(wanted)s”"),
-    "metric.field.invented": N_("found “%(given)s” where there is nothing to extract"),
-    "metric.field.wrong": N_("found “%(given)s” instead of “%(wanted)s”"),
-    "metric.field.missing": N_("the list lacks %(missing)s"),
-    "metric.field.extra": N_("the list should not have %(extra)s"),
-    "metric.field.missing_and_extra": N_(
-        "the list lacks %(missing)s, and should not have %(extra)s"
+    "metric.label.letter": N_("Chooses the right option"),
+    "metric.label.class": N_("Gives the right class"),
+    "metric.label.json": N_("Is JSON"),
+    "metric.label.schema": N_("Follows the schema"),
+    "metric.label.field": N_("Field %(name)s"),
+    "metric.label.forbidden": N_("Makes no forbidden claim"),
+    "metric.chose": N_("Chose %(given)s."),
+    "metric.chose_wrong": N_("Chose %(given)s instead of %(wanted)s."),
+    "metric.no_letter": N_("No single letter was found; the right one is %(wanted)s."),
+    "metric.no_class": N_("No single class was found; the right one is %(wanted)s."),
+    "metric.not_json": N_("Not valid JSON at line %(line)s, column %(column)s."),
+    "metric.unreadable_json": N_(
+        "Not valid JSON: it has NaN or Infinity, or is nested too deeply."
     ),
-    "metric.forbidden": N_("claims %(claims)s"),
+    "metric.not_an_object": N_("Neither a JSON object nor a list."),
+    "metric.schema_faults": N_("Against the schema: %(faults)s"),
+    "metric.field.right": N_("Found “%(given)s”."),
+    "metric.field.rightly_absent": N_("Left out, which is right."),
+    "metric.field.absent": N_("Left out; expected “%(wanted)s”."),
+    "metric.field.invented": N_("Found “%(given)s” where there is nothing to extract."),
+    "metric.field.wrong": N_("Found “%(given)s” instead of “%(wanted)s”."),
+    "metric.field.missing": N_("The list lacks %(missing)s."),
+    "metric.field.extra": N_("The list should not have %(extra)s."),
+    "metric.field.missing_and_extra": N_(
+        "The list lacks %(missing)s, and should not have %(extra)s."
+    ),
+    "metric.forbidden": N_("Claims %(claims)s."),
     "metric.note.invented": N_("Counted as invented or contradictory: %(items)s."),
     "metric.note.unsupported": N_(
         "True to the source, but with no evidence cited for it: %(items)s."

@@ -73,7 +73,7 @@ def test_equal_scores_of_one_day_stand_side_by_side(runs):
 
 def test_dodging_stays_inside_a_small_chart():
     points = tuple(Point(x, 0.5, "a.html", "A") for x in range(2))
-    plot = Trend("Score", tuple(Line(n, points) for n in range(8)), (), small=True).plot(ENGLISH)
+    plot = Trend("Score", tuple(Line(n, points) for n in range(8)), (), size="small").plot(ENGLISH)
     assert all(plot.x.low < marker.x < plot.x.high for marker in plot.markers)
 
 

@@ -48,14 +48,14 @@ def test_a_run_that_was_never_gated_claims_nothing(runs):
 
 def test_the_analysis_stands_beside_the_run_with_what_it_let_through(runs):
     text, path = run_page(runs.accepted).text, run_path(runs.accepted)
-    assert "Regression accepted Baseline: Run of Jan 1" in text
+    assert "Regression accepted Baseline: the previous run" in text
     assert "Cases that passed and now fail: 12. Accepted by QA" in text
     assert WHY in text
     assert behind(path, 'id="gate"', "All of them") == [f"c{n}" for n in range(2, 14)]
 
 
 def test_a_missing_case_leads_to_the_baselines_answer(runs):
-    assert "Gate failed Baseline: Run of Jan 2" in run_page(runs.short).text
+    assert "Gate failed Baseline: the previous run" in run_page(runs.short).text
     link = href(run_path(runs.short), 'id="gate"', "Question 1?")
     assert link == f"../{runs.accepted.id}/c1.html"
 

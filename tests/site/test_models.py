@@ -77,7 +77,7 @@ def models(public, suite):
 
 def test_models_that_cannot_be_told_apart_share_a_rank(public):
     text = models(public, "clear").text
-    ranks = re.findall(r"([\d–]+) (big|mid|dear|tiny) Jan", text)
+    ranks = re.findall(r"([\d–]+) (big|mid|dear|tiny) [\d.]+%", text)
     assert ranks == [("1", "big"), ("2–3", "mid"), ("2–3", "dear"), ("4", "tiny")]
     assert "big did better than each of 3 other models" in text
     assert "big did better than each of 3 other models" in page("clear/index.html", public).text
@@ -125,7 +125,7 @@ def test_52_models_on_7_cases_are_sorted_and_it_is_said_once(public):
     found = models(public, "crowd")
     assert found.text.count("too few") == 1
     assert not WINNER.search(found.text)
-    scores = [int(n) for n in re.findall(r"2026 [\d.]+% (\d)/7", found.text)]
+    scores = [int(n) for n in re.findall(r" [\d.]+% (\d)/7", found.text)][:52]
     assert scores == sorted((n % 8 for n in range(52)), reverse=True)
     assert len(gzip.compress(found.html.encode())) < 40_000
 

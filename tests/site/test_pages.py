@@ -118,7 +118,7 @@ def test_lost_points_are_grouped_by_check(runs):
     text = run_page(runs["points"]).text
     assert "4 of 6 points" in text
     assert "Points lost in all: 2." in text
-    assert "cites b 1 2" in text
+    assert "✕ 2 points cites · 1 case b" in text
     assert "Pass rate 50% 1/2" in text
 
 

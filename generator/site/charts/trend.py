@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from generator.i18n import Language
 from generator.site.charts.axes import Unit, linear_axis
@@ -18,6 +19,8 @@ from generator.site.charts.plot import (
     series_colour,
 )
 
+Size = Literal["wide", "narrow", "small"]  # a main chart, the same for a phone, and a minor one
+_PIXELS = {"wide": (960, 260), "narrow": (330, 230), "small": (320, 170)}
 _MOST_BANDS = 4  # more would hide the lines, so their intervals become whiskers
 _DODGE_ROOM = 0.7  # of the step from one run to the next
 _MARKER_WIDTH = 12  # pixels, with a little air
@@ -53,19 +56,19 @@ class Trend:
     events: tuple[Event, ...] = ()
     unit: Unit = "number"
     scale: tuple[float, float] | None = None
-    small: bool = False
+    size: Size = "wide"
 
     def plot(self, language: Language) -> Plot:
         points = [point for line in self.lines for point in line.points]
         values = [point.value for point in points]
-        if not self.small:
+        small = self.size == "small"
+        if not small:
             values += [end for point in points for end in point.interval or ()]
-        kind, width, height = ("small", 320, 170) if self.small else ("wide", 960, 260)
-        y = linear_axis(values, self.unit, language, self.scale, 3 if self.small else 5)
-        plot = Plot(self.label, kind, width, height, _run_axis(self.lines), y)
+        y = linear_axis(values, self.unit, language, self.scale, 3 if small else 5)
+        plot = Plot(self.label, self.size, *_PIXELS[self.size], _run_axis(self.lines), y)
         plot.x.ticks.extend(_ticks_that_fit(self.ticks, plot))
-        _add_events(plot, self.events, labelled=not self.small)
-        most = 60 if self.small else 200
+        _add_events(plot, self.events, labelled=not small)
+        most = 200 if self.size == "wide" else 60
         banded = sum(len(line.points) > 1 for line in self.lines) <= _MOST_BANDS
         for line in _dodged(self.lines, plot):
             share = most * len(line.points) // max(len(points), 1)
@@ -136,7 +139,7 @@ def _add_events(plot: Plot, events: Sequence[Event], *, labelled: bool) -> None:
             continue
         last_rule = at
         plot.strokes.append(Stroke(SOFT, [(x, plot.y.low), (x, plot.y.high)], 1, 0.7, dashed=True))
-        text = " · ".join(labels[x])[:60]
+        text = " · ".join(labels[x])[: min(60, int(plot.inner_width / LETTER))]
         half = LETTER * len(text) / 2
         centre = min(max(at, half), plot.inner_width - half)
         if labelled and centre + half + 8 <= last_label:

@@ -1,6 +1,7 @@
 """The scoreboard, shared by the models page and the suite's panel."""
 
 from dataclasses import dataclass
+from datetime import date
 from weakref import WeakKeyDictionary
 
 from generator.analysis.measures import Measure
@@ -20,6 +21,10 @@ class Row:
     bar: Bar | None
     rank: tuple[int, int] | None = None
     reason: Phrase | None = None  # why it has no rank
+
+    @property
+    def occasion(self) -> tuple[date, str | None]:
+        return self.summary.started_at.date(), self.summary.run.prompt_version
 
     @property
     def cost_per_case(self) -> float | None:
@@ -60,9 +65,6 @@ class Board:
         """The model that is shown to beat every other of the suite, if there is one."""
         whole = len(self.tables) == 1 and not self.apart and not self.older
         return self.tables[0].leader if whole else None
-
-    def any_has(self, figure: str) -> bool:
-        return any(getattr(row.summary.usage, figure) is not None for row in self.rows)
 
 
 _boards: WeakKeyDictionary[Timeline, Board] = WeakKeyDictionary()

@@ -9,6 +9,7 @@ from generator.site import urls
 from generator.site.context import Site
 from generator.site.jobs import File
 from generator.site.text.excerpt import excerpt
+from generator.site.views.clock import Clock
 from generator.site.wording import Wording
 
 
@@ -17,7 +18,7 @@ def run_script(site: Site, summary: Summary) -> list[File]:
     scorers = {"signature", "direction", "scale"}
     data = {
         "id": run.id,
-        "name": run_name(site, summary),
+        "name": run_name(site, summary, Clock(site.language, [summary])),
         "model": summary.series.model,
         "variant": summary.series.variant,
         "dataset": run.dataset_version,
@@ -34,10 +35,10 @@ def run_script(site: Site, summary: Summary) -> list[File]:
     return [File(urls.run_file(run.suite, run.id, "compare.js"), script.encode())]
 
 
-def run_name(site: Site, summary: Summary) -> str:
+def run_name(site: Site, summary: Summary, clock: Clock) -> str:
     version = summary.run.prompt_version
     prompt = version and site.language.gettext("prompt %(version)s", version=excerpt(version, 24))
-    parts = excerpt(str(summary.series), 80), site.language.moment(summary.started_at), prompt
+    parts = excerpt(str(summary.series), 80), clock.moment(summary), prompt
     return " · ".join(filter(None, parts))
 
 

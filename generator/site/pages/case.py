@@ -14,6 +14,7 @@ from generator.site.text.excerpt import heading_of
 from generator.site.views.answer import Texts
 from generator.site.views.case_history import Appearance, appearances, case_ids, keeps_flipping
 from generator.site.views.cases import Cell, cell
+from generator.site.views.clock import Clock
 
 _PER_JOB, _PER_PAGE, _LONGEST_ANSWER = 250, 200, 700
 
@@ -38,6 +39,7 @@ def jobs(site: Site) -> Iterator[Job]:
 
 
 def _pages(site: Site, timeline: Timeline, cases: list[str]) -> Iterator[File]:
+    clock = Clock(site.language, timeline.runs)
     for case in cases:
         history = appearances(timeline, case)
         latest = site.archive.result(*history[-1])
@@ -46,6 +48,7 @@ def _pages(site: Site, timeline: Timeline, cases: list[str]) -> Iterator[File]:
         shared = {
             "suite": timeline.suite,
             "section": "cases",
+            "clock": clock,
             "case": case,
             "result": latest,
             "title": title,

@@ -13,6 +13,7 @@ from generator.site.paging import Sheet, paginate
 from generator.site.text.excerpt import title_of
 from generator.site.views.case_history import appearances, case_ids, keeps_flipping
 from generator.site.views.cases import Cell, cell
+from generator.site.views.clock import Clock
 
 _COLUMNS, _MOST_MODELS, _CELLS_PER_PAGE, _MOST_ROWS = 20, 60, 4000, 250
 
@@ -69,4 +70,6 @@ def _page(
         models=models,
         columns=columns,
         rows=rows,
+        clock=Clock(site.language, columns),
+        statuses={shown.status for row in rows for shown in row.cells if shown},
     )

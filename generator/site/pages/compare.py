@@ -11,6 +11,7 @@ from generator.site import urls
 from generator.site.comparing.run_data import run_name, run_script
 from generator.site.context import Site
 from generator.site.jobs import File, Job
+from generator.site.views.clock import Clock
 
 _MOST_OFFERED = 2000  # the newest; a link may still name any run
 
@@ -25,13 +26,14 @@ def jobs(site: Site) -> Iterator[Job]:
 
 def _page(site: Site, timeline: Timeline) -> Iterator[File]:
     offered = timeline.runs[::-1][:_MOST_OFFERED]
+    clock = Clock(site.language, offered)
     yield site.render(
         "compare.html",
         urls.compare(timeline.suite),
         suite=timeline.suite,
         section="runs",
         timeline=timeline,
-        offered=[(run.id, run_name(site, run)) for run in offered],
+        offered=[(run.id, run_name(site, run, clock)) for run in offered],
         picked=_first_pick(timeline),
         reasons=[
             phrase(code, scorers="{scorers}", measure="{measure}")

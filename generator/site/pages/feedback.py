@@ -26,7 +26,7 @@ from generator.site.views.reviews import (
     reviewers_of,
 )
 from generator.site.views.tables import Figure, Table
-from generator.site.views.trends import MARKERS
+from generator.site.views.trends import MARKERS, main_chart
 from generator.site.wording import Wording
 
 ByRun = dict[Summary, list[Reviewed]]
@@ -116,4 +116,4 @@ def _chart(site: Site, by_run: ByRun, drawn: list[Series], here: str) -> Markup 
     lines = tuple(Line(n, tuple(held)) for n, held in enumerate(points.values()) if held)
     ticks = tuple((x, site.language.date(run.started_at)) for x, run in enumerate(by_run))
     label = site.language.gettext("Share accepted")
-    return site.chart(Trend(label, lines, ticks, unit="share")) if lines else None
+    return main_chart(site, Trend(label, lines, ticks, unit="share")) if lines else None

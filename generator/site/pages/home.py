@@ -1,16 +1,22 @@
 """The front page: how each suite is doing now."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from markupsafe import Markup
+
 from generator.analysis.comparison import Comparison, compare
+from generator.analysis.gate import standing as gate
 from generator.analysis.measures import Measure
 from generator.analysis.summary import Summary
 from generator.analysis.timeline import Timeline
 from generator.site import urls
 from generator.site.context import Site
 from generator.site.jobs import File, Job
+from generator.site.text.notes import note_html
+from generator.site.views.gate import gate_standing
 from generator.site.views.profile import Bar, Strip, bar, strips
 from generator.site.views.standing import Standing, standing
 
@@ -20,6 +26,8 @@ _MOST_MODELS = 6
 @dataclass(frozen=True)
 class Card:
     now: Standing
+    about: Markup | None
+    gate: gate.Standing | None
     comparison: Comparison | None
     strips: list[Strip]
     models: list[tuple[Summary, Measure, Bar | None]]  # best score first
@@ -27,7 +35,8 @@ class Card:
 
 
 def jobs(site: Site) -> Iterator[Job]:
-    yield Job("home", site.site_stamp(), partial(_page, site))
+    inputs = site.site_stamp(), [site.authored.description(suite) for suite in site.suites]
+    yield Job("home", inputs, partial(_page, site))
 
 
 def _page(site: Site) -> Iterator[File]:
@@ -50,8 +59,17 @@ def _card(site: Site, timeline: Timeline) -> Card:
     )
     return Card(
         now=now,
+        about=_opening(site.authored.description(timeline.suite)),
+        gate=gate_standing(site, now.lead) if now.lead else None,
         comparison=compare(previous, now.lead) if previous and now.lead else None,
         strips=strips(site, now.lead) if now.lead else [],
         models=[(run, score, bar(run, score)) for run, score in scored[:_MOST_MODELS]],
         more_models=max(len(scored) - _MOST_MODELS, 0),
     )
+
+
+def _opening(description: str | None) -> Markup | None:
+    """The description's first paragraph, if it starts with one."""
+    html = note_html(description, urls.HOME, 3) if description else ""
+    found = re.match(r"<p\b[^>]*>(.*?)</p>", html, re.DOTALL)
+    return Markup(found[1]) if found else None

@@ -8,6 +8,7 @@ from generator.site import urls
 from generator.site.context import Site
 from generator.site.jobs import File, Job
 from generator.site.paging import paginate
+from generator.site.views.clock import Clock
 from generator.site.views.profile import bar
 
 _PER_PAGE = 200
@@ -22,6 +23,7 @@ def _pages(site: Site, timeline: Timeline) -> Iterator[File]:
     suite, key = timeline.suite, timeline.headline_key
     rows = [(run, run.measure(key), bar(run, run.measure(key))) for run in reversed(timeline.runs)]
     withdrawn = [stone for stone in reversed(site.tombstones) if stone.suite == suite]
+    clock = Clock(site.language, timeline.runs)
     for sheet in paginate(rows, _PER_PAGE, partial(urls.runs, suite)):
         yield site.render(
             "runs.html",
@@ -30,5 +32,6 @@ def _pages(site: Site, timeline: Timeline) -> Iterator[File]:
             section="runs",
             timeline=timeline,
             sheet=sheet,
+            clock=clock,
             withdrawn=withdrawn[:_PER_PAGE] if sheet.number == sheet.last else [],
         )

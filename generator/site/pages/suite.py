@@ -11,11 +11,12 @@ from generator.site.jobs import File, Job
 from generator.site.panels import panels_for
 from generator.site.views.cases import CaseLine, case_line, goodness, worst_first
 from generator.site.views.changes import changes_since
+from generator.site.views.clock import Clock
 from generator.site.views.profile import profile, spread, strips
 from generator.site.views.standing import standing
 from generator.site.views.trends import trends
 
-_MOST_MOVES, _MOST_WEAK = 12, 6
+_MOST_MOVES, _MOST_WEAK = 8, 5
 
 
 def jobs(site: Site) -> Iterator[Job]:
@@ -36,7 +37,8 @@ def _page(site: Site, timeline: Timeline) -> Iterator[File]:
     ]
     moves = [move for change in changes for move in change.moves]
     moves.sort(key=lambda move: move.kind not in ("broken", "fixed"))
-    moves = moves[: 2 * _MOST_MOVES]
+    moves = moves[:_MOST_MOVES]
+    listed = {move.case.id for move in moves if move.summary is lead}
     elder = timeline.by_id.get(lead.run.supersedes or "") if lead else None
     yield site.render(
         "suite.html",
@@ -45,6 +47,7 @@ def _page(site: Site, timeline: Timeline) -> Iterator[File]:
         section="overview",
         timeline=timeline,
         now=now,
+        clock=Clock(site.language, timeline.runs),
         description=site.authored.description(timeline.suite),
         comparison=next((c.comparison for c in changes if c.comparison.after is lead), None),
         moves=moves,
@@ -53,21 +56,22 @@ def _page(site: Site, timeline: Timeline) -> Iterator[File]:
         strips=strips(site, lead) if lead else [],
         profile=profile(site, lead, timeline.previous(lead)) if lead else [],
         spread=spread(lead) if lead else [],
-        weakest=_weakest(site, lead) if lead else [],
+        weakest=_weakest(site, lead, listed) if lead else [],
         trends=trends(site, timeline, lead.series if lead else None),
         panels=panels_for("suite", site, timeline),
     )
 
 
-def _weakest(site: Site, summary: Summary) -> list[CaseLine]:
-    """Failures and errors, or without verdicts the lowest scores."""
+def _weakest(site: Site, summary: Summary, listed: set[str]) -> list[CaseLine]:
+    """Failures and errors, or without verdicts the lowest scores. None is said twice."""
     scores = [
         value for o in summary.outcomes.values() if (value := goodness(summary, o)) is not None
     ]
     best = max(scores, default=0)
+    rest = (o for o in summary.outcomes.values() if o.id not in listed or o.status == "unscored")
     weak = [
         o
-        for o in worst_first(summary, summary.outcomes.values())[:_MOST_WEAK]
+        for o in worst_first(summary, rest)[:_MOST_WEAK]
         if o.status in ("fail", "error")
         or (o.status == "unscored" and (value := goodness(summary, o)) is not None and value < best)
     ]

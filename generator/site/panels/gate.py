@@ -14,6 +14,7 @@ from generator.site import urls
 from generator.site.context import Site
 from generator.site.panels import Panel
 from generator.site.views.cases import CaseLine, case_line
+from generator.site.views.clock import Clock
 from generator.site.views.gate import gate_baseline, gate_standing
 from generator.site.views.lists import Lists
 
@@ -35,6 +36,7 @@ class Section:
 class RunView:
     standing: Standing
     baseline: Summary | None
+    baseline_name: str
     judged: Summary | None  # the earlier scoring that the decision was about, if it is inherited
     sections: list[Section]
     lists: Lists[Case]
@@ -60,7 +62,8 @@ def of_run(site: Site, summary: Summary, _: Run) -> RunView | None:
     # What was fixed is no business of the gate's, and the page lists it among the changes.
     findings = [f for f in decision.findings if f.kind != "fixed"] if decision else []
     sections = [_section(lists, finding, cases) for finding in findings]
-    return RunView(standing, baseline, None if judged is summary else judged, sections, lists)
+    name = _name(site, summary, baseline) if baseline else ""
+    return RunView(standing, baseline, name, None if judged is summary else judged, sections, lists)
 
 
 def now(site: Site, timeline: Timeline) -> Entries | None:
@@ -81,6 +84,13 @@ def log(site: Site, timeline: Timeline) -> Entries | None:
     standings = ((run, gate_standing(site, run)) for run in reversed(timeline.runs))
     marked = [pair for pair in standings if pair[1].state in ("failed", "accepted")]
     return Entries(marked[:_MOST_LOGGED], len(marked[_MOST_LOGGED:])) if marked else None
+
+
+def _name(site: Site, summary: Summary, baseline: Summary) -> str:
+    if baseline is site.timeline(summary).previous(summary):
+        return site.language.gettext("the previous run")
+    when = Clock(site.language, (summary, baseline)).moment(baseline)
+    return site.language.gettext("the run of %(when)s", when=when)
 
 
 def _section(lists: Lists[Case], finding: Finding, cases: dict[str, Case]) -> Section:
@@ -106,5 +116,5 @@ def _line(site: Site, judged: Summary, case: Case) -> CaseLine:
 PANELS = [
     Panel("run", 1, "panels/gate.html", of_run, lambda view: view.lists.files()),
     Panel("suite", 1, "panels/gate_now.html", now),
-    Panel("suite", 10, "panels/gate_log.html", log),
+    Panel("suite", 45, "panels/gate_log.html", log),
 ]

@@ -9,10 +9,10 @@ from generator.analysis.summary import Summary
 from generator.phrases import say
 from generator.schema import Result, Run
 from generator.site.context import Site
-from generator.site.text.excerpt import excerpt
+from generator.site.text.excerpt import excerpt, title_of
 from generator.site.views.cases import all_checks
 
-_MOST_CHECKS, _MOST_LINKS = 25, 12
+_MOST_CHECKS, _MOST_LINKS = 25, 6
 
 
 @dataclass
@@ -20,7 +20,7 @@ class Loss:
     label: str
     cases: int = 0
     points: float | None = None  # None where checks don't say what they are worth
-    links: list[tuple[str, str]] = field(default_factory=list)  # (case id, url)
+    links: list[tuple[str, str]] = field(default_factory=list)  # (title, url)
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def losses(site: Site, summary: Summary, run: Run) -> Losses | None:
             if total and points is not None:
                 loss.points = (loss.points or 0) + points
             if len(loss.links) < _MOST_LINKS:
-                loss.links.append((outcome.id, site.result_url(summary, outcome)))
+                loss.links.append((title_of(result, 48), site.result_url(summary, outcome)))
     rows = sorted(found.values(), key=lambda loss: (-(loss.points or 0), -loss.cases))
     lost = (total.whole or 0) - (total.part or 0) if total else None
     return Losses(rows[:_MOST_CHECKS], max(len(rows) - _MOST_CHECKS, 0), lost) if rows else None

@@ -1,7 +1,7 @@
 """A run's score by category, beside the run before it."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from generator.analysis.changes import change_of
 from generator.analysis.measures import PASS_RATE, POINTS, Measure, measure
@@ -122,6 +122,8 @@ def _category(
     url: str | None = None,
 ) -> Category:
     score = measure(key, group, summary.scorer(key))
+    if score and url:
+        score = replace(score, interval=None)  # one case is no sample
     delta = _delta(key, previous, group) if previous else None
     before = score.value - delta if score and delta else None
     errors = sum(outcome.status == "error" for outcome in group)

@@ -1,8 +1,7 @@
 """A suite's numbers over time: each as a chart, and the same as a table."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -12,11 +11,11 @@ from generator.analysis.changes import change_of
 from generator.analysis.measures import PASS_RATE, Measure
 from generator.analysis.summary import Series, Summary
 from generator.analysis.timeline import Timeline
-from generator.i18n import Language
 from generator.schema import Scorer
 from generator.site import urls
 from generator.site.charts import Event, Line, Point, Trend
 from generator.site.context import Site
+from generator.site.views.clock import Clock
 from generator.site.views.gate import gate_standing
 from generator.site.wording import Wording
 
@@ -45,9 +44,11 @@ class Figure:
 class Trends:
     main: Figure | None
     others: list[Figure]
+    reported: list[Figure]  # totals that only the source states, with no answers behind them
     legend: list[tuple[str, Summary]]  # (marker, the series' latest run), in colour order
     hidden_series: int
     any_aside: bool
+    any_interval: bool
 
 
 @dataclass(frozen=True)
@@ -61,17 +62,33 @@ class _Quantity:
 def trends(site: Site, timeline: Timeline, first: Series | None) -> Trends:
     drawer = _Drawer(site, timeline, first)
     key = timeline.headline_key
-    keys = dict.fromkeys(k for run in reversed(timeline.runs) for k in run.measures if k != key)
-    metrics = [_metric(site, timeline, name) for name in list(keys)[:_MOST_TRENDS]]
-    usage = [q for q in _usage(site) if any(map(q.read, timeline.runs))]
-    charted = [*metrics[: _MOST_SMALL_CHARTS - len(usage)], *usage] if drawer.steps > 1 else []
+    measured, reported = _other_keys(timeline) if drawer.steps > 1 else ([], [])
+    metrics = [_metric(site, timeline, name) for name in measured]
+    usage = [q for q in _usage(site) if drawer.steps > 1 and any(map(q.read, timeline.runs))]
+    charted = [*metrics[: _MOST_SMALL_CHARTS - len(usage)], *usage]
     return Trends(
         main=drawer.figure(_metric(site, timeline, key), main=True) if key else None,
         others=[drawer.figure(q, drawn=q in charted) for q in (*metrics, *usage)],
+        reported=[drawer.figure(_metric(site, timeline, name), drawn=False) for name in reported],
         legend=[(MARKERS[n], timeline.latest[series]) for n, series in enumerate(drawer.series)],
         hidden_series=len(timeline.series) - len(drawer.series),
         any_aside=any(run.set_aside or run.run.supersedes for run in timeline.runs),
+        any_interval=any(m.interval for run in timeline.runs if (m := run.measure(key))),
     )
+
+
+def main_chart(site: Site, trend: Trend) -> Markup:
+    """The stylesheet shows one of two drawings. Runs that share one place need only the narrow."""
+    narrow = site.chart(replace(trend, size="narrow"))
+    return site.chart(trend) + narrow if len(trend.ticks) > 1 else narrow
+
+
+def _other_keys(timeline: Timeline) -> tuple[list[str], list[str]]:
+    """The measures to chart, and the source's own totals, unless those are all there is."""
+    found = [pair for run in reversed(timeline.runs) for pair in run.measures.items()]
+    keys = [key for key in dict(found) if key != timeline.headline_key][:_MOST_TRENDS]
+    measured = {key for key, measure in found if measure.cases} or set(keys)
+    return [key for key in keys if key in measured], [key for key in keys if key not in measured]
 
 
 class _Drawer:
@@ -80,8 +97,8 @@ class _Drawer:
         self.series = _drawn_series(timeline, first)
         self.x = _places([run for run in timeline.runs if run.series in self.series])
         self.steps = max(self.x.values()) + 1
-        days = {x: run.started_at for run, x in self.x.items()}
-        self.ticks = _ticks(site.language, days)
+        self.clock = Clock(site.language, self.x)
+        self.ticks = tuple({x: self.clock.tick(run) for run, x in self.x.items()}.items())
 
     def figure(self, quantity: _Quantity, *, main: bool = False, drawn: bool = True) -> Figure:
         measured = [(run, m) for run in reversed(self.timeline.runs) if (m := quantity.read(run))]
@@ -99,11 +116,11 @@ class _Drawer:
             if (points := self._points(quantity, series, main))
         )
         scale = quantity.scorer.scale if quantity.scorer else None
-        events = self._events() if main else ()
-        trend = Trend(
-            quantity.title, lines, self.ticks, events, quantity.unit, scale, small=not main
-        )
-        return self.site.chart(trend) if lines else None
+        trend = Trend(quantity.title, lines, self.ticks, (), quantity.unit, scale)
+        if main and lines:
+            return main_chart(self.site, replace(trend, events=self._events()))
+        moves = len({point.x for line in lines for point in line.points}) > 1
+        return self.site.chart(replace(trend, size="small")) if moves else None
 
     def _points(self, quantity: _Quantity, series: Series, main: bool) -> tuple[Point, ...]:
         points = []
@@ -120,7 +137,7 @@ class _Drawer:
         self, quantity: _Quantity, run: Summary, value: Measure, x: int, aside: bool
     ) -> Point:
         row = self._row(quantity, run, value)
-        title = f"{run.series}, {self.site.language.moment(run.started_at)}: {row.value}"
+        title = f"{run.series}, {self.clock.moment(run)}: {row.value}"
         link = urls.relative(urls.run(run.run), urls.suite(self.timeline.suite))
         title += f" ({row.detail})" if row.detail else ""
         return Point(x, value.value, link, title, value.interval, aside)
@@ -154,15 +171,6 @@ class _Drawer:
         for x, label in sorted(set(found)):
             labels.setdefault(x, []).append(label)
         return tuple(Event(x, ", ".join(together)) for x, together in labels.items())
-
-
-def _ticks(language: Language, days: dict[int, datetime]) -> tuple[tuple[int, str], ...]:
-    """Dates, with the year if there are several, and with the time if all share one day."""
-    skeleton = "yMMMd" if len({day.year for day in days.values()}) > 1 else "MMMd"
-    one_day = len(days) > 1 and len({day.date() for day in days.values()}) == 1
-    return tuple(
-        (x, language.date(day, skeleton) + f", {day:%H:%M}" * one_day) for x, day in days.items()
-    )
 
 
 def _drawn_series(timeline: Timeline, first: Series | None) -> list[Series]:
@@ -209,20 +217,16 @@ def _metric(site: Site, timeline: Timeline, key: str) -> _Quantity:
 
 
 def _usage(site: Site) -> list[_Quantity]:
-    def reader(name: str) -> Callable[[Summary], Measure | None]:
+    def reader(name: str, digits: int) -> Callable[[Summary], Measure | None]:
         def read(run: Summary) -> Measure | None:
             value = getattr(run.usage, name)
-            return (
-                None
-                if value is None
-                else Measure(name, "total", round(value, 1 if value > 100 else 8))
-            )
+            return None if value is None else Measure(name, "total", round(value, digits))
 
         return read
 
     gettext = site.language.gettext
     return [
-        _Quantity(gettext("Median time"), "ms", reader("latency_median")),
-        _Quantity(gettext("Tokens per case"), "number", reader("tokens_per_case")),
-        _Quantity(gettext("Estimated cost"), "usd", reader("cost")),
+        _Quantity(gettext("Median time"), "ms", reader("latency_median", 2)),
+        _Quantity(gettext("Tokens per case"), "number", reader("tokens_per_case", 0)),
+        _Quantity(gettext("Estimated cost"), "usd", reader("cost", 8)),
     ]

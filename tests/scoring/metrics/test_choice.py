@@ -123,7 +123,7 @@ def test_an_exam_equals_scikit_learn_and_its_page_lists_the_undecided(evalpress)
     )
     answers = {f"q{n}": "Não sei." if s == "?" else f"Letra {s}" for n, s in enumerate(said)}
     results = score(evalpress, suite, answers)
-    assert faults(results["q1"]) == ["chose B instead of A"] and results["q3"].status == "fail"
+    assert faults(results["q1"]) == ["Chose B instead of A."] and results["q3"].status == "fail"
     run = evalpress.json("show", "latest")
     theirs = precision_recall_fscore_support(
         list(gold), list(said), labels=list("ABCD"), average="macro", zero_division=0

@@ -68,11 +68,11 @@ def test_each_rate_of_each_answer(evalpress):
     }
     assert {name: [counts(good)[name], counts(bad)[name]] for name in counts(good)} == expected
     assert faults(bad) == [
-        "found “2022-03” instead of “2021-03”",
-        "left out; expected “7500”",
-        "the list lacks “SQL”, and should not have “Go”",
-        "found “555” where there is nothing to extract",
-        "claims “doutorado”",
+        "Found “2022-03” instead of “2021-03”.",
+        "Left out; expected “7500”.",
+        "The list lacks “SQL”, and should not have “Go”.",
+        "Found “555” where there is nothing to extract.",
+        "Claims “doutorado”.",
     ]
     assert "“Entrou na Acme”" in say(bad.notes[1])
     assert counts(invalid) == counts(prose) == {"schema_validity": (0, 1)} and counts(down) == {}
