@@ -112,6 +112,23 @@ def test_costs_far_apart_get_a_logarithmic_axis(cache):
     )
 
 
+def test_long_cost_labels_neither_touch_nor_leave_the_chart():
+    dots = tuple(Dot(cost, 0.5, "m", "a.html", "m") for cost in (4e-6, 9.5e-6))
+    plot = Scatter("Score", dots, "Cost", "usd").plot(ENGLISH)
+    centres = [plot.pixel(at, 0.5)[0] for at, _ in plot.x.ticks]
+    width = 7 * max(len(label) for _, label in plot.x.ticks)
+    assert min(right - left for left, right in pairwise(centres)) > width
+    assert centres[-1] + width / 2 <= plot.inner_width + plot.right
+
+
+def test_a_name_keeps_clear_of_its_neighbours_interval():
+    dots = tuple(
+        Dot(x, y, "a long name", "a.html", "m", 0, (0.1, 0.9)) for x, y in ((8, 0.2), (10, 0.3))
+    )
+    names = Scatter("Score", dots, "Time", "ms").plot(ENGLISH).notes[1:]
+    assert names[0].align == "right"
+
+
 def test_the_bytes_repeat_and_a_cached_chart_imports_nothing_heavy(cache, tmp_path):
     svg = draw(Reliability("R", ()), ENGLISH, cache)
     assert draw(Reliability("R", ()), ENGLISH, tmp_path) == svg

@@ -75,6 +75,7 @@ def test_no_english_is_left(site):
     messages = [m for m in read(next(p for p in CATALOGUES if p.stem == "pt_BR")) if m.id]
     english = words([m.id for m in messages]) - words([m.string for m in messages])
     english -= {"similarity", "accuracy", "us"}  # names of metrics, and US$
+    english -= {"true"}  # in the answers that are JSON
     assert {"the", "passed", "run"} <= english
     for path in (site[0] / "public").rglob("*.html"):
         shown = Page(path)

@@ -77,7 +77,7 @@ def models(public, suite):
 
 def test_models_that_cannot_be_told_apart_share_a_rank(public):
     text = models(public, "clear").text
-    ranks = re.findall(r"([\d–]+) (big|mid|dear|tiny) [\d.]+%", text)
+    ranks = re.findall(r"(\d[\d–]*) (big|mid|dear|tiny) [\d.]+%", text.partition("By category")[0])
     assert ranks == [("1", "big"), ("2–3", "mid"), ("2–3", "dear"), ("4", "tiny")]
     assert "big did better than each of 3 other models" in text
     assert "big did better than each of 3 other models" in page("clear/index.html", public).text

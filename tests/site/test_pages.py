@@ -112,6 +112,8 @@ def test_graded_scores_get_no_invented_verdict(runs):
     text = page("graded/index.html").text
     assert "grade averages 3 over 5 cases" in text
     assert "Pass rate" not in text
+    assert "cases graded" in run_page(runs["graded"]).values("table", "class")
+    assert "cases graded" not in run_page(runs["points"]).values("table", "class")
 
 
 def test_lost_points_are_grouped_by_check(runs):

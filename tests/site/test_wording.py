@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from generator.phrases import phrase
-from generator.schema import Check, Result
+from generator.schema import Check, Result, Turn
 from tests.site.reading import page, project, run_page
 from tests.support import make_run, store
 
@@ -29,6 +29,9 @@ def site(tmp_path_factory):
             store(run)
             evalpress("gate", code=0 if run is quick[0] else 1)
         lone = [Result(id="a", status="fail", input="Will it rain?", checks=[refusal])]
+        tally = Check(label="Turn 2", passed=False, message="0 of 1")
+        turns = [Turn(input="Hi"), Turn(input="Rain?", checks=[refusal])]
+        store(make_run([Result(id="a", status="fail", turns=turns, checks=[tally])], suite="talk"))
         store(
             lone := make_run(lone, suite="lone"),
             *(make_run("PFF"[::n], 3 - n, suite="swap") for n in (1, -1)),
@@ -61,6 +64,7 @@ def test_a_failed_check_never_reads_as_if_it_held(site):
     text = run_page(site[2]).text
     assert "✕ 1 case Refuses Will it rain?" in text
     assert "Will it rain? The answer does not refuse." in text
+    assert "Turn 2: The answer does not refuse." in page("talk/index.html").text
 
 
 def test_a_case_that_just_broke_is_listed_once():

@@ -2,6 +2,8 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
 
 from generator.i18n import Language
 from generator.site.charts.axes import Unit, linear_axis, log_axis
@@ -42,6 +44,7 @@ class Scatter:
         scores = [dot.y for dot in self.dots] + [e for _, dot in named for e in dot.interval or ()]
         y = linear_axis(scores, self.y_unit, language, self.scale)
         plot = Plot(self.label, "square", 420, 300, x, y, top=22, bottom=46, right=30)
+        _fit_ticks(plot)
         title = self.x_title
         if logarithmic:
             title = language.gettext("%(title)s, on a logarithmic scale", title=title)
@@ -61,23 +64,47 @@ class Scatter:
         return plot
 
 
+def _fit_ticks(plot: Plot) -> None:
+    """Small costs make long labels: the last must fit, and none may touch the next."""
+    ticks = plot.x.ticks
+    widest = (LETTER + 0.6) * max((len(label) for _, label in ticks), default=0)
+    plot.right = max(plot.right, math.ceil(widest / 2))
+    if len(ticks) > 2:
+        step = plot.inner_width * min(
+            plot.x.share(b[0]) - plot.x.share(a[0]) for a, b in pairwise(ticks)
+        )
+        ticks[:] = ticks[:: math.ceil((widest + 14) / step)]
+
+
 def _add_names(plot: Plot, named: list[tuple[float, Dot]]) -> None:
-    """Each name takes the first free place around its dot, or is left to the tooltip."""
+    """Each name takes the free place by its dot that crosses fewest intervals, if there is one."""
     centres = [plot.pixel(marker.x, marker.y) for marker in plot.markers]
-    taken: list[_Box] = [(x - 4, y - 4, x + 4, y + 4) for x, y in centres]
+    taken: list[_Box] = [(x - 5, y - 5, x + 5, y + 5) for x, y in centres]
+    whiskers: list[_Box] = [
+        (*plot.pixel(at, dot.interval[1]), *plot.pixel(at, dot.interval[0]))
+        for at, dot in named
+        if dot.interval
+    ]
     for at, dot in named:
         name = dot.name if len(dot.name) <= _LONGEST_NAME else "…" + dot.name[1 - _LONGEST_NAME :]
-        (x, y), width = plot.pixel(at, dot.y), LETTER * len(name)
-        for dx, dy in ((9, 0), (-9, 0), (5, -15), (-5, -15), (5, 15), (-5, 15)):
-            left = x + dx if dx > 0 else x + dx - width
-            box = (left, y + dy - 7, left + width, y + dy + 7)
-            inside = left >= 0 and box[2] <= plot.inner_width + plot.right
-            if inside and box[3] <= plot.inner_height + 7 and not any(_meet(box, t) for t in taken):
-                taken.append(box)
-                plot.notes.append(
-                    Note(at, dot.y, name, "left" if dx > 0 else "right", dx, dy, "var(--ink)")
-                )
-                break
+        places = _places(plot, *plot.pixel(at, dot.y), (LETTER + 0.6) * len(name))
+        if free := [box for box in places if not any(_meet(box, other) for other in taken)]:
+            box = min(free, key=lambda box: sum(_meet(box, whisker) for whisker in whiskers))
+            taken.append(box)
+            dx, dy = places[box]
+            align: Literal["left", "right"] = "left" if dx > 0 else "right"
+            plot.notes.append(Note(at, dot.y, name, align, dx, dy, "var(--ink)"))
+
+
+def _places(plot: Plot, x: float, y: float, width: float) -> dict[_Box, tuple[int, int]]:
+    """The boxes around a dot that are inside the chart, each with its offset."""
+    found = {}
+    for dx, dy in ((9, 0), (-9, 0), (5, -15), (-5, -15), (5, 15), (-5, 15)):
+        left = x + dx if dx > 0 else x + dx - width
+        box = (left, y + dy - 8, left + width, y + dy + 8)
+        if left >= 0 and box[2] <= plot.inner_width + plot.right and y + dy <= plot.inner_height:
+            found[box] = dx, dy
+    return found
 
 
 def _meet(a: _Box, b: _Box) -> bool:

@@ -83,7 +83,10 @@ def log(site: Site, timeline: Timeline) -> Entries | None:
     """The failures and acceptances that the trend marks, newest first."""
     standings = ((run, gate_standing(site, run)) for run in reversed(timeline.runs))
     marked = [pair for pair in standings if pair[1].state in ("failed", "accepted")]
-    return Entries(marked[:_MOST_LOGGED], len(marked[_MOST_LOGGED:])) if marked else None
+    above = now(site, timeline)
+    if all(not pair[1].good and above and pair in above.shown for pair in marked):
+        return None  # the top of the page has said it all
+    return Entries(marked[:_MOST_LOGGED], len(marked[_MOST_LOGGED:]))
 
 
 def _name(site: Site, summary: Summary, baseline: Summary) -> str:

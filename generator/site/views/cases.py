@@ -58,8 +58,17 @@ def cell(site: Site, summary: Summary, outcome: Outcome, about: str) -> Cell:
 def failure_of(site: Site, result: Result) -> str:
     if result.status == "error":
         return excerpt(result.error, 160)
-    failed = next((check for check in all_checks(result) if check.passed is False), None)
-    return excerpt(say_failure(failed, site.language), 160) if failed else ""
+    # A turn's own check gives the cause; the result's check for that turn only counts them.
+    for number, turn in enumerate(result.turns, 1):
+        if cause := _first_failure(site, turn.checks):
+            where = site.language.gettext("Turn %(num)s", num=number)
+            return excerpt(f"{where}: {cause}" if len(result.turns) > 1 else cause, 160)
+    return excerpt(_first_failure(site, result.checks), 160)
+
+
+def _first_failure(site: Site, checks: list[Check]) -> str:
+    failed = next((check for check in checks if check.passed is False), None)
+    return say_failure(failed, site.language) if failed else ""
 
 
 def all_checks(result: Result) -> list[Check]:
