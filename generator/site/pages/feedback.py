@@ -78,7 +78,8 @@ def _sections(
 
     def dated(run: Summary, held: list[Reviewed]) -> Group:
         share = Wording(language).counts(share_of("reviewed", len(held), run.cases))
-        detail = f"{excerpt(str(run.series), 60)} · {gettext('%(share)s reviewed', share=share)}"
+        reviewed = gettext("%(share)s reviewed", share=share)
+        detail = f"{excerpt(str(run.series), 60)} · {reviewed}"
         return Figure(language.moment(run.started_at), urls.run(run.run), detail), held
 
     features = named(grouped(items, lambda item: item.feature))

@@ -55,7 +55,7 @@ def of_run(site: Site, summary: Summary, _: Run) -> RunView | None:
     decision, run, baseline = standing.decision, summary.run, gate_baseline(site, summary)
     judged = site.timeline(summary).by_id.get(decision.run, summary) if decision else summary
     cases = {o.stored_id: (s, o) for s in (baseline, judged) if s for o in s.outcomes.values()}
-    title = f"{site.language.gettext('The gate')} · {site.language.moment(run.started_at)}"
+    title = site.language.gettext("The gate") + " · " + site.language.moment(run.started_at)
     url_of = partial(urls.listed, run.suite, run.id, "gate")
     line = partial(_line, site, judged)
     lists = Lists(site, run.suite, title, f"{urls.run(run)}#gate", url_of, line)

@@ -59,7 +59,7 @@ def of_run(site: Site, summary: Summary, run: Run) -> RunView | None:
     if not (items := reviewed_in(site, summary)):
         return None
     gettext = site.language.gettext
-    title = f"{gettext('Reviews')} · {site.language.moment(run.started_at)}"
+    title = gettext("Reviews") + " · " + site.language.moment(run.started_at)
     url_of = partial(urls.listed, run.suite, run.id, "reviews")
     back, line = f"{urls.run(run)}#reviews", partial(review_line, site)
     lists = Lists(site, run.suite, title, back, url_of, line)
