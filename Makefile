@@ -14,7 +14,7 @@ build: $(VENV)/.installed ## Build the site into public/
 	$(BIN)/evalpress build
 
 test: lint tools ## Everything that CI checks
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist loadfile
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
 from generator.errors import UserError
@@ -46,7 +45,7 @@ class _Plan:
             if file.path.endswith(".html"):
                 found.read(file.path, file.data)
         sizes = [stat.st_size for stat in stats]
-        packed = pack(files), pack(found.anchors), pack(chain.from_iterable(found.targets.items()))
+        packed = map(pack, (files, found.anchors, found.targets, found.targets.values()))
         return Made(self.key(job), seal(stats), sum(sizes), max(sizes, default=0), *packed)
 
 
@@ -122,4 +121,4 @@ def _check_links(earlier: dict[str, Made], kept: dict[str, Made], fresh: dict[st
     # Kept pages were checked when they were made, and stay right unless an address has gone.
     any_gone = any(not offered.issuperset(made.offers) for made in replaced)
     suspects = (kept | fresh if any_gone else fresh).values()
-    links.check((link for made in suspects for link in made.links), offered)
+    links.refuse_broken(link for made in suspects for link in made.broken_links(offered))

@@ -21,7 +21,8 @@ class Made:
     largest: int
     packed_files: bytes
     packed_anchors: bytes
-    packed_links: bytes
+    packed_targets: bytes
+    packed_sources: bytes  # for each target, a page that links to it
 
     @property
     def files(self) -> list[str]:
@@ -31,11 +32,12 @@ class Made:
     def offers(self) -> list[str]:
         return self.files + _unpack(self.packed_anchors)
 
-    @property
-    def links(self) -> Iterable[tuple[str, str]]:
-        """(target, a page that links to it)"""
-        lines = _unpack(self.packed_links)
-        return zip(lines[::2], lines[1::2], strict=True)
+    def broken_links(self, offered: set[str]) -> list[tuple[str, str]]:
+        """(page, target)"""
+        if offered.issuperset(targets := _unpack(self.packed_targets)):
+            return []
+        links = zip(_unpack(self.packed_sources), targets, strict=True)
+        return [(page, target) for page, target in links if target not in offered]
 
     def still_holds(self, key: str, output: Output) -> bool:
         try:

@@ -67,10 +67,9 @@ def _resolve(folder: str, link: str) -> str | None:
     return f"{target}#{anchor}" if anchor and anchor != "main" else target
 
 
-def check(links: Iterable[tuple[str, str]], offered: set[str]) -> None:
-    """Report every broken link at once."""
-    broken = sorted({(page, target) for target, page in links if target not in offered})
-    if broken:
+def refuse_broken(links: Iterable[tuple[str, str]]) -> None:
+    """Report every (page, target) at once."""
+    if broken := sorted(set(links)):
         lines = [f"\n  {page} links to {target}" for page, target in broken[:_MOST_SHOWN]]
         more = f"\n  and {len(broken) - _MOST_SHOWN} more" if len(broken) > _MOST_SHOWN else ""
         raise UserError(
