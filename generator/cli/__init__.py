@@ -5,7 +5,9 @@ A module imports only click at its top, so `--help` and light commands start qui
 
 from __future__ import annotations
 
+import atexit
 import builtins
+import gc
 import importlib
 import io
 import os
@@ -37,6 +39,9 @@ class Commands(click.Group):
         if sys.getfilesystemencoding() == "ascii" and not args and "args" not in kwargs:
             # Neither `ação.csv` nor `--suite ação` can be spelt, and only a new process mends that.
             os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+        if not args and "args" not in kwargs:  # the process is this command's own
+            gc.set_threshold(50_000)  # records and pages make many objects, and few cycles
+            atexit.register(gc.freeze)  # or Python would collect them all just before it ends
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="replace")  # the console may not be UTF-8

@@ -1,7 +1,7 @@
 """The build: gather, make what changed, check the links, and only then publish."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from generator.site.jobs import Job
 from generator.site.ledger import Made, load_ledger, pack, save_ledger, seal
 from generator.site.output import Output
 from generator.site.pages import all_jobs
-from generator.site.workers import in_parallel
+from generator.site.workers import cores, in_parallel
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,8 @@ def _build(plan: _Plan, progress: Callable[[int, int], None]) -> Report:
         if name in plan.jobs and made.still_holds(plan.key(plan.jobs[name]), plan.output)
     }
     due = [job for name, job in plan.jobs.items() if name not in kept]
-    batches = [[job.name for job in due if job.charts], *([j.name] for j in due if not j.charts)]
+    plain = [job.name for job in due if not job.charts]
+    batches = [[job.name for job in due if job.charts], *_batches(plain)]
     fresh: dict[str, Made] = {}
     for done in in_parallel(_work, [(project, out, batch) for batch in batches if batch]):
         fresh.update(done)
@@ -95,6 +96,15 @@ def _build(plan: _Plan, progress: Callable[[int, int], None]) -> Report:
         rendered=sum(len(made.files) for made in fresh.values()),
         warnings=host_warnings(plan.site.config.site.host, files, size, largest),
     )
+
+
+def _batches(names: list[str]) -> Iterator[list[str]]:
+    """Neighbouring jobs share texts, so they go together; less so toward the end, for balance."""
+    start = 0
+    while start < len(names):
+        size = 1 + (len(names) - start) // (8 * cores())
+        yield names[start : start + size]
+        start += size
 
 
 def _work(task: tuple[Project, Path, list[str]]) -> dict[str, Made]:

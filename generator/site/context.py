@@ -1,13 +1,15 @@
 """Everything that a page may read."""
 
 import hashlib
+import os
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeVar
 
 import jinja2
-import markdown_it
 import pydantic
 from markupsafe import Markup
 
@@ -96,15 +98,20 @@ class Site:
 
 def _code_version() -> str:
     """The source itself, since a checkout changes without a new version number."""
-    libraries = (jinja2.__version__, markdown_it.__version__, pydantic.VERSION)
-    return digest(libraries, _hash_files([Path(generator.__file__).parent], "*.py"))
+    # These two are imported only if a page needs them, and each states its version in that file.
+    lazy = (find_spec(name) for name in ("markdown_it", "babel"))
+    texts = [Path(spec.origin).read_bytes() for spec in lazy if spec and spec.origin]
+    source = _hash_files([Path(generator.__file__).parent])
+    return digest(jinja2.__version__, pydantic.VERSION, texts, source)
 
 
-def _hash_files(folders: Iterable[Path], pattern: str = "*") -> str:
+def _hash_files(folders: Iterable[Path]) -> str:
     hasher = hashlib.sha256()
-    for folder in folders:
-        for path in sorted(folder.rglob(pattern)):
-            if path.is_file():
-                hasher.update(f"\0{path.relative_to(folder)}\0".encode(errors="replace"))
-                hasher.update(path.read_bytes())
+    for folder in map(str, folders):
+        for parent, children, names in os.walk(folder, followlinks=True):
+            children[:] = sorted(set(children) - {"__pycache__"})
+            for path in (f"{parent}/{name}" for name in sorted(names)):
+                hasher.update(f"\0{path.removeprefix(folder)}\0".encode(errors="replace"))
+                with suppress(FileNotFoundError), open(path, "rb", 0) as file:  # a dead link
+                    hasher.update(file.read())
     return hasher.hexdigest()

@@ -140,3 +140,9 @@ def test_the_bytes_repeat_and_a_cached_chart_imports_nothing_heavy(cache, tmp_pa
     )
     shown = subprocess.check_output([sys.executable, "-c", script, cache], encoding="utf-8")
     assert shown.strip() == svg
+
+
+def test_the_spec_is_valid_vega_lite():
+    from generator.site.charts.spec import chart
+
+    assert len(chart().to_dict(validate=True)["layer"]) == 4

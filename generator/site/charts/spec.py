@@ -8,6 +8,7 @@ from typing import Any
 
 import altair as alt
 import vl_convert
+from altair.utils.schemapi import debug_mode
 
 from generator.site.charts.plot import SOFT
 
@@ -15,12 +16,18 @@ _RULE = "var(--rule)"
 
 
 def compile_spec() -> dict[str, Any]:
+    """The spec never varies, so a test validates it, and builds are spared that time."""
+    with debug_mode(False):
+        return vl_convert.vegalite_to_vega(chart().to_dict(validate=False))
+
+
+def chart() -> alt.LayerChart:
     parameters = [
         alt.param(name=f"{axis}_{part}", value=[0, 1])
         for axis in "xy"
         for part in ("span", "ticks")
     ]
-    chart = (
+    layered: alt.LayerChart = (
         alt.layer(_bands(), _strokes(), _markers(), _notes())
         .add_params(*parameters)
         .properties(autosize=alt.AutoSizeParams(type="none"))
@@ -28,7 +35,7 @@ def compile_spec() -> dict[str, Any]:
         .configure_view(stroke=None)
         .configure_axis(labelColor=SOFT, gridColor=_RULE, tickColor=_RULE, domain=False)
     )
-    return vl_convert.vegalite_to_vega(chart.to_dict())
+    return layered
 
 
 def _position(name: str, **axis: Any) -> dict[str, Any]:

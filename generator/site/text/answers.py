@@ -1,16 +1,21 @@
 """A model's Markdown. Its HTML shows as text, nothing is dropped, and nothing is fetched."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
 from markupsafe import Markup, escape
 
 from generator.schema import Mark
 from generator.site.compiler import escaped
 from generator.site.text.marks import Marker
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 # The parser is quadratic on some of these, so a long or odd text is shown as it is.
 _LONGEST, _MOST_BRACKETS = 30_000, 600
@@ -42,6 +47,8 @@ def answer_html(text: str, marks: Sequence[Mark] = ()) -> tuple[Markup, bool]:
 
 @cache
 def _parser() -> MarkdownIt:
+    from markdown_it import MarkdownIt
+
     parser = MarkdownIt("js-default", {"breaks": True}).disable(["image", "reference", "entity"])
     parser.validateLink = lambda url: bool(re.match(r"https?://|mailto:", url, re.I))  # type: ignore[method-assign]
     return parser
@@ -75,7 +82,8 @@ def _tame_inline(children: list[Token], marker: Marker | None) -> None:
                 child.tag, child.attrs = "span", {}
                 next(c for c in children[index:] if c.type == "link_close").tag = "span"
             elif children[index + 1].type == "link_close":
-                children.insert(index + 1, Token("text", "", 0, content=str(child.attrs["href"])))
+                address = child.copy(type="text", nesting=0, content=str(child.attrs["href"]))
+                children.insert(index + 1, address)
     if marker:
         texts = [c for c in children if c.type in ("text", "code_inline", "softbreak")]
         marked = marker.mark(["\n" if c.type == "softbreak" else c.content for c in texts])

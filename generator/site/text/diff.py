@@ -1,6 +1,7 @@
 """What differs between two texts, word by word."""
 
 import re
+from functools import lru_cache
 
 from markupsafe import Markup
 from rapidfuzz.distance import Indel
@@ -18,8 +19,7 @@ def word_diff(old: str, new: str) -> Markup | None:
     """None when the texts have the same words, are too unlike, or are too long to help."""
     if max(len(old), len(new)) > _LONGEST:
         return None
-    before, after = _WORD.findall(old), _WORD.findall(new)
-    first, second = list(map(str.rstrip, before)), list(map(str.rstrip, after))
+    (before, first), (after, second) = _words(old), _words(new)
     same = [step[1:] for step in Indel.opcodes(first, second).as_list() if step[0] == "equal"]
     common = sum(stop - start for start, stop, _, _ in same)
     if first == second or 2 * common < _ALIKE * (len(first) + len(second)):
@@ -34,6 +34,13 @@ def word_diff(old: str, new: str) -> Markup | None:
         html.append(_kept(after[c:d]))
         old_done, new_done = b, d
     return Markup("".join(html))
+
+
+@lru_cache(maxsize=4)  # an answer is set against the expected one, then against the previous one
+def _words(text: str) -> tuple[list[str], list[str]]:
+    """With the spaces after them, and without."""
+    spaced = _WORD.findall(text)
+    return spaced, list(map(str.rstrip, spaced))
 
 
 def _wrap(tag: str, words: list[str], spaced: bool) -> str:
