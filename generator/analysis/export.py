@@ -1,6 +1,7 @@
 """Runs and results as flat rows, and rows as files for notebooks and spreadsheets."""
 
 import codecs
+import io
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
@@ -101,7 +102,10 @@ def csv_bytes(rows: Sequence[Mapping[str, object]]) -> bytes:
     columns = list(dict.fromkeys(name for row in rows for name in row))
     table = [columns, *(map(row.get, columns) for row in rows)] if columns else []
     lines = (",".join(map(_csv_cell, cells)) + "\r\n" for cells in table)
-    return "".join(lines).encode("utf-8-sig", "replace")
+    data = io.BytesIO()
+    data.write(codecs.BOM_UTF8)
+    data.writelines(line.encode(errors="replace") for line in lines)
+    return data.getvalue()
 
 
 def _csv_cell(cell: object) -> str:

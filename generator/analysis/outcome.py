@@ -40,6 +40,11 @@ class Outcome(NamedTuple):
         worth = 1.0 if self.max is None else self.max
         return worth * (self.status == "pass"), worth
 
+    def interned(self) -> "Outcome":
+        """The same, sharing its strings with the other runs' outcomes."""
+        parts: list[Any] = [sys.intern(part) if type(part) is str else part for part in self]
+        return Outcome(*parts)
+
     def metric(self, key: str) -> float | None:
         """A metric or a rate of this one case."""
         if key in self.ratios:
@@ -52,22 +57,21 @@ def outcome_of(
     result: Result, renamed_cases: Mapping[str, str] = _NOTHING, place: int = 0
 ) -> Outcome:
     judged = result.judge.scores if result.judge else _NOTHING
-    answer_key = result.answer_key()
     return Outcome(
-        id=sys.intern(current_name(result.id, renamed_cases)),
-        stored_id=sys.intern(result.id),
+        id=current_name(result.id, renamed_cases),
+        stored_id=result.id,
         status=result.status,
-        category=result.category and sys.intern(result.category),
+        category=result.category,
         score=result.score,
         max=result.max,
         metrics={**judged, **result.metrics} or _NOTHING,
         ratios={name: (r.part, r.whole) for name, r in result.ratios.items()} or _NOTHING,
         choice=(result.choice.expected, result.choice.predicted) if result.choice else None,
-        case_key=sys.intern(result.case_key()),
-        answer_key=answer_key and sys.intern(answer_key),
-        checker=result.checker and sys.intern(result.checker),
+        case_key=result.case_key(),
+        answer_key=result.answer_key(),
+        checker=result.checker,
         place=place,
-    )
+    ).interned()
 
 
 def current_name(name: str, renamed: Mapping[str, str]) -> str:

@@ -17,6 +17,8 @@ from generator.resources import write_atomic
 from generator.schema import Result, Run
 from generator.site.workers import in_parallel
 
+_NONE_SET: frozenset[str] = frozenset()
+
 
 @dataclass(frozen=True)
 class _Entry:
@@ -34,7 +36,7 @@ class Archive:
         missing = [file for file, entry in entries.items() if entry is None]
         tasks = [(history, config, file, self._folder / stamps[file]) for file in missing]
         for file, _ in zip(missing, in_parallel(_digest, tasks), strict=True):
-            entries[file] = pickle.loads((self._folder / f"{stamps[file]}.pickle").read_bytes())
+            entries[file] = self._read(stamps[file])
         self._entries = {e.summary: (stamps[file], e.offsets) for file, e in entries.items() if e}
         self._discard_all_but(set(stamps.values()))
 
@@ -77,9 +79,15 @@ class Archive:
                     )
             yield hasher.hexdigest()[:24]
 
+    def _read(self, stamp: str) -> _Entry:
+        entry: _Entry = pickle.loads((self._folder / f"{stamp}.pickle").read_bytes())
+        outcomes = (outcome.interned() for outcome in entry.summary.outcomes.values())
+        entry.summary.outcomes = {outcome.id: outcome for outcome in outcomes}
+        return entry
+
     def _load(self, stamp: str) -> _Entry | None:
         try:
-            entry: _Entry = pickle.loads((self._folder / f"{stamp}.pickle").read_bytes())
+            entry = self._read(stamp)
             whole = (self._folder / f"{stamp}.texts").stat().st_size == entry.offsets[-1]
         except Exception:  # the cache is disposable, whatever is wrong with it
             return None
@@ -108,7 +116,7 @@ def _unpack(packed: bytes) -> Result:
     """A tenth of the cost of validating again. Empty lists are shared, as pages only read."""
     fields = pickle.loads(packed)
     result = Result.__new__(Result)
-    result.__setstate__({"__dict__": _blank() | fields, "__pydantic_fields_set__": set(fields)})
+    result.__setstate__({"__dict__": _blank() | fields, "__pydantic_fields_set__": _NONE_SET})
     return result
 
 

@@ -16,7 +16,7 @@ from generator.site.views.case_history import Appearance, appearances, case_ids,
 from generator.site.views.cases import Cell, cell
 from generator.site.views.clock import Clock
 
-_PER_JOB, _PER_PAGE, _LONGEST_ANSWER = 250, 200, 700
+_RESULTS_PER_JOB, _PER_PAGE, _LONGEST_ANSWER = 4000, 200, 700
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +33,9 @@ class Answer:
 def jobs(site: Site) -> Iterator[Job]:
     for suite, timeline in site.suites.items():
         cases = case_ids(timeline)
-        for start in range(0, len(cases), _PER_JOB):
-            make = partial(_pages, site, timeline, cases[start : start + _PER_JOB])
+        size = min(1 + _RESULTS_PER_JOB // len(timeline.runs), 1000)
+        for start in range(0, len(cases), size):
+            make = partial(_pages, site, timeline, cases[start : start + size])
             yield Job(f"case {suite}/{start}", site.suite_stamp(suite), make)
 
 
