@@ -15,12 +15,9 @@ from playwright.sync_api import Error, sync_playwright
 
 SLOW = {"offline": False, "latency": 150, "downloadThroughput": 200_000, "uploadThroughput": 93_750}
 ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-# After a frame, so that text which a stylesheet still holds back does not count as shown.
-SHOWS = """text => new Promise(done => {
-  if (![...document.querySelectorAll("link[rel=stylesheet]")].every(link => link.sheet)) done(false)
-  requestAnimationFrame(() => done(!!document.body?.innerText.includes(text)))
-  setTimeout(done, 100, false)
-})"""
+# Text that a stylesheet still holds back does not count as shown.
+SHOWS = """text => [...document.querySelectorAll("link[rel=stylesheet]")].every(link => link.sheet)
+  && !!document.body?.innerText.includes(text)"""
 
 
 class View(NamedTuple):
@@ -72,6 +69,7 @@ def _seconds_until_shown(browser, url, text):
         start = time.perf_counter()
         tab.goto(url, wait_until="commit")
         while not any(_shows(frame, text) for frame in tab.frames):
+            tab.wait_for_timeout(10)
             if time.perf_counter() - start > 60:
                 raise TimeoutError(f"the answer never showed at {url}")
         seconds = time.perf_counter() - start
