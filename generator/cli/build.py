@@ -28,10 +28,13 @@ def command(out: Path) -> None:
       evalpress build
       evalpress build --out website/static/evals
     """
-    from generator.resources import Project
-    from generator.site.build import build
+    from generator.site.vega import starting_ahead
 
-    report = build(Project(), out, _show_progress)
+    with starting_ahead():
+        from generator.resources import Project
+        from generator.site.build import build
+
+        report = build(Project(), out, _show_progress)
     for warning in report.warnings:
         warn(warning)
     tell(

@@ -7,10 +7,9 @@ foreign prefix. Vega draws keys, and `svg.tidy` swaps the words in.
 import json
 from typing import Any
 
-import vl_convert
-
 from generator.site.charts.plot import Plot, series_colour, series_shape
 from generator.site.charts.svg import tidy
+from generator.site.vega import convert
 
 
 def render(plot: Plot, compiled_spec: str) -> str:
@@ -25,7 +24,7 @@ def render(plot: Plot, compiled_spec: str) -> str:
         for entry in spec[part]:
             if entry["name"] in given:
                 entry[slot] = given[entry["name"]]
-    return tidy(vl_convert.vega_to_svg(spec), plot)
+    return tidy(convert("vega_to_svg", spec), plot)
 
 
 def _data(plot: Plot) -> dict[str, Any]:
