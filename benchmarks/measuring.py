@@ -31,7 +31,7 @@ def run(*command, cwd=None):
     )
 
     def watch():
-        while not done.wait(0.1):
+        while not done.wait(0.5):  # a look costs some ms, and a parallel build has no spare core
             peak[0] = max(peak[0], _kilobytes(process.pid))
 
     Thread(target=watch).start()

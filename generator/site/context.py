@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeVar
@@ -72,7 +72,7 @@ class Site:
             run = summary.run
             groups = urls.group_count(run.suite, run.started_at, self.config)
             place = self._places[summary] = urls.run_file(run.suite, run.id, ""), groups
-        return place[0] + urls.result_name(slug(outcome.stored_id), place[1])
+        return place[0] + _result_name(outcome.stored_id, place[1])
 
     def stamps(self, *summaries: Summary | None) -> list[str]:
         """A job's inputs, if it reads these runs and the files beside them."""
@@ -94,6 +94,11 @@ class Site:
     def _renderer(self) -> Renderer:
         parts = self.project, self.config, self.language, self.assets, self.authored
         return Renderer(*parts, self._code)
+
+
+@lru_cache(maxsize=4096)
+def _result_name(stored_id: str, groups: int | None) -> str:
+    return urls.result_name(slug(stored_id), groups)
 
 
 def _code_version() -> str:

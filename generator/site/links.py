@@ -4,7 +4,6 @@ import html
 import posixpath
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 from urllib.parse import unquote
 
 from generator.errors import UserError
@@ -21,37 +20,35 @@ class Links:
 
     def __init__(self) -> None:
         self.anchors: list[str] = []
-        self.targets: dict[str, str] = {}  # each with the first page that links to it
-        self._seen: dict[str, set[bytes]] = {}
+        self.targets: dict[str, str] = {}  # each with a page that links to it
+        self._folders: dict[str, tuple[set[bytes], dict[str, str]]] = {}
 
     def read(self, path: str, page: bytes) -> None:
         anchors = {anchor.decode() for anchor in _ANCHOR.findall(page)}
         self.anchors += [f"{path}#{anchor}" for anchor in anchors if anchor != "main"]
         folder = path.rpartition("/")[0]
-        seen = self._seen.setdefault(folder, set())
+        seen, starts = self._folders.setdefault(folder, (set(), {}))
         for raw in {*_LINK.findall(page), *_SOURCE.findall(page)} - seen:
             link = raw.decode()
             if link.startswith("#"):
                 if link[1:] not in anchors:
                     self.targets[path + link] = path
-            else:
-                seen.add(raw)
-                if target := _target(folder, link):
-                    self.targets.setdefault(target, path)
+                continue
+            seen.add(raw)
+            # Most links differ only in their last part, so each way is worked out once.
+            way, slash, name = link.rpartition("/")
+            if (start := starts.get(way := way + slash)) is None:
+                start = starts[way] = _start(folder, way)
+            if start and _PLAIN_NAME.fullmatch(name):
+                self.targets[start + name] = path
+            elif target := _resolve(folder, link):
+                self.targets[target] = path
 
 
-def _target(folder: str, link: str) -> str | None:
-    """Most links differ only in their last part, so the way there is worked out once."""
-    way, slash, name = link.rpartition("/")
-    if _PLAIN_NAME.fullmatch(name) and (start := _start(folder, way + slash)) is not None:
-        return start + name
-    return _resolve(folder, link)
-
-
-@lru_cache(maxsize=4096)
-def _start(folder: str, way: str) -> str | None:
+def _start(folder: str, way: str) -> str:
+    """Where a link's folders lead; empty if that is the root, or no folder of the site."""
     target = None if "?" in way or "#" in way else _resolve(folder, f"{way}x")
-    return target and target[:-1]
+    return target[:-1] if target else ""
 
 
 def _resolve(folder: str, link: str) -> str | None:

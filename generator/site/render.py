@@ -18,7 +18,7 @@ from generator.resources import Project
 from generator.site import urls
 from generator.site.assets import Assets
 from generator.site.authored import Authored
-from generator.site.compiler import LeanGenerator
+from generator.site.compiler import LeanGenerator, escaped
 from generator.site.text.excerpt import excerpt, page_bytes
 from generator.site.text.notes import note_html
 from generator.site.wording import Wording
@@ -114,15 +114,16 @@ class Renderer:
             suite_title=lambda name: config.suite(name).title or name,
         )
         self._env.filters.update(
-            number=language.number,
+            number=remembered(language.number),
             percent=language.percent,
-            duration=language.duration,
+            duration=remembered(language.duration),
             money=language.money,
             p_value=language.p_value,
-            date=language.date,
-            moment=language.moment,
+            date=remembered(language.date),
+            moment=remembered(language.moment),
             listing=language.listing,
             say=partial(say, language=language),
+            escaped=remembered(escaped),
             excerpt=excerpt,
             note=lambda text, top=3: note_html(text, self._here, top),
             **wording.filters(),

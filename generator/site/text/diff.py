@@ -2,13 +2,14 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
 
 from markupsafe import Markup
 from rapidfuzz.distance import Indel
 
 from generator.site.compiler import escaped
 
-_LONGEST = 30_000
+_LONGEST, _USUAL_WORD = 30_000, 12
 _ALIKE = 0.4  # below this share of common words, a diff is harder to read than the two texts
 _CONTEXT = 10  # words kept on each side of a long unchanged stretch
 _UNSPACED = "\u2e80-\u9fff\uf900-\ufaff"
@@ -33,14 +34,23 @@ def word_diff(old: str, new: str) -> Markup | None:
             html.append(_wrap("ins", after[new_done:c], spaced=False))
         html.append(_kept(after[c:d]))
         old_done, new_done = b, d
-    return Markup("".join(html))
+    return Markup("".join(html).rstrip())
 
 
 @lru_cache(maxsize=4)  # an answer is set against the expected one, then against the previous one
 def _words(text: str) -> tuple[list[str], list[str]]:
     """With the spaces after them, and without."""
-    spaced = _WORD.findall(text)
+    pieces = text.split(" ")
+    if len(text) > _USUAL_WORD * len(pieces) or "" in pieces or " \n" in text or " \t" in text:
+        spaced = _WORD.findall(text)
+    else:  # the same, three times sooner, since most of a text's words have been seen before
+        spaced = list(chain.from_iterable(map(_between_spaces, pieces)))
     return spaced, list(map(str.rstrip, spaced))
+
+
+@lru_cache(maxsize=4096)
+def _between_spaces(piece: str) -> list[str]:
+    return _WORD.findall(f"{piece} ")
 
 
 def _wrap(tag: str, words: list[str], spaced: bool) -> str:
