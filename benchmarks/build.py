@@ -77,7 +77,7 @@ def main():
         "floor": (floor, floor, work / "floor"),
     }
     table(
-        ("", "cold build", "one more run", "memory", "site"),
+        ("tool", "cold build", "one more run", "memory", "site"),
         *(
             (
                 name,
@@ -114,7 +114,7 @@ def main():
         ("site, share of Allure 3's size", share, "≤", 0.6),
     ]
     table(
-        ("figure", "measured", "target", ""),
+        ("figure", "measured", "target", "outcome"),
         *(
             (
                 name,
