@@ -78,6 +78,19 @@ def run_row(summary: Summary) -> Row:
     }
 
 
+def run_scores(summary: Summary) -> dict[str, object]:
+    """The keys that `list --json` and a site's `scores.json` both have."""
+    rate = summary.measures.get(PASS_RATE)
+    return {
+        "cases": summary.cases,
+        "passed": summary.counts["pass"],
+        "failed": summary.counts["fail"],
+        "errors": summary.counts["error"],
+        "pass_rate": rate.value if rate else None,
+        "metrics": {key: measure.value for key, measure in summary.metrics.items()},
+    }
+
+
 def result_metrics(result: Result) -> dict[str, float]:
     """Every number that the result was given, by name."""
     rates = {name: r.part / r.whole for name, r in result.ratios.items() if r.whole}

@@ -1,7 +1,7 @@
 """The JSON of `list` and `show`. Users' scripts read these keys: add some, never rename one."""
 
-from generator.analysis.export import result_metrics, timestamp
-from generator.analysis.measures import PASS_RATE, POINTS, Measure
+from generator.analysis.export import result_metrics, run_scores, timestamp
+from generator.analysis.measures import POINTS, Measure
 from generator.analysis.summary import Summary
 from generator.analysis.timeline import Timeline
 from generator.config import Config
@@ -12,18 +12,13 @@ from generator.site import urls
 
 def run_record(summary: Summary, timeline: Timeline) -> dict[str, object]:
     run, newest = summary.run, timeline.newest(summary)
-    rate, points = summary.measures.get(PASS_RATE), summary.measures.get(POINTS)
+    points = summary.measures.get(POINTS)
     return {
         "id": run.id,
         "suite": run.suite,
         "model": summary.series.model,
         "started_at": timestamp(run.started_at),
-        "cases": summary.cases,
-        "passed": summary.counts["pass"],
-        "failed": summary.counts["fail"],
-        "errors": summary.counts["error"],
-        "pass_rate": rate.value if rate else None,
-        "metrics": {key: measure.value for key, measure in summary.metrics.items()},
+        **run_scores(summary),
         "url": urls.run(run),
         "skipped": summary.counts["skipped"],
         "unscored": summary.counts["unscored"],

@@ -12,14 +12,15 @@ DateOrder = Literal["dmy", "mdy"]
 
 _YEARS = range(1970, 2200)
 _SHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
-_MONTHS = {
+MONTHS = {
     name: number
     for names in (
-        "jan feb mar apr may jun jul aug sep oct nov dec",
-        "jan fev mar abr mai jun jul ago set out nov dez",
+        "january february march april may june july august september october november december",
+        "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro",
     )
-    for number, name in enumerate(names.split(), 1)
-}
+    for number, month in enumerate(names.split(), 1)
+    for name in (month, month[:3])
+} | {"sept": 9}
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun|seg|ter|qua|qui|sex|s[aá]b|dom)\S* +")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/._]?(\d\d)[-/._]?(\d\d)|(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?!\d)")
@@ -106,7 +107,7 @@ def _split_day(text: str, order: DateOrder | None) -> tuple[datetime, str] | Non
         if day != month and _order_of(match[0], order) == "mdy":
             day, month = month, day
     elif match := _DAY_FIRST.match(text) or _MONTH_FIRST.match(text):
-        year, month, day = int(match["y"]), _MONTHS.get(match["m"][:3], 0), int(match["d"])
+        year, month, day = int(match["y"]), MONTHS.get(match["m"][:3], 0), int(match["d"])
     else:
         return None
     return datetime(year + 2000 * (year < 100), month, day, tzinfo=UTC), text[match.end() :]

@@ -4,21 +4,13 @@ import math
 import re
 from typing import Any, Literal
 
+from generator.files.dates import MONTHS
 from generator.files.values import to_number, to_text
 from generator.scoring.terms import fold
 
 FieldType = Literal["date", "amount", "list", "entity", "text"]
 
-_MONTHS = {
-    name: number
-    for names in (
-        "january february march april may june july august september october november december",
-        "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro",
-    )
-    for number, month in enumerate(names.split(), 1)
-    for name in (month, month[:3])
-} | {"sept": 9}
-_MONTH, _YEAR, _DAY = "|".join(_MONTHS), r"(?P<y>[12]\d{3})", r"(?P<d>\d\d?)(?:st|nd|rd|th|o)?"
+_MONTH, _YEAR, _DAY = "|".join(MONTHS), r"(?P<y>[12]\d{3})", r"(?P<d>\d\d?)(?:st|nd|rd|th|o)?"
 _JOINT = r"[.,]?(?: de | of |[ /-])"
 _DATES = [
     re.compile(rf"(?<!\w){pattern}(?!\w)")
@@ -123,7 +115,7 @@ def _dates(text: str, month_first: bool) -> list[tuple[int, ...]]:
     for pattern in _DATES:
         for match in pattern.finditer(text):
             parts = match.groupdict()
-            date = [int(_MONTHS.get(parts[key], parts[key])) for key in "ymd" if key in parts]
+            date = [int(MONTHS.get(parts[key], parts[key])) for key in "ymd" if key in parts]
             if "either" in parts and (date[1] > 12 or (month_first and date[2] <= 12)):
                 date[1:] = date[:0:-1]
             if all(1 <= part <= most for part, most in zip(date[1:], (12, 31), strict=False)):

@@ -5,8 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from functools import cache, partial
 
-from generator.analysis.export import timestamp
-from generator.analysis.measures import PASS_RATE
+from generator.analysis.export import run_scores, timestamp
 from generator.analysis.summary import Summary
 from generator.analysis.timeline import Timeline, current_runs
 from generator.site import urls
@@ -100,7 +99,6 @@ def _scores(site: Site, timeline: Timeline) -> dict[str, object]:
 
 def _latest(run: Summary, key: str | None) -> dict[str, object]:
     score = run.measure(key)
-    rate = run.measure(PASS_RATE)
     return {
         "model": run.series.model,
         "variant": run.series.variant,
@@ -110,10 +108,5 @@ def _latest(run: Summary, key: str | None) -> dict[str, object]:
         "set_aside": run.set_aside,
         "score": score.value if score else None,
         "interval": score.interval if score else None,
-        "cases": run.cases,
-        "passed": run.counts["pass"],
-        "failed": run.counts["fail"],
-        "errors": run.counts["error"],
-        "pass_rate": rate.value if rate else None,
-        "metrics": {name: measure.value for name, measure in run.metrics.items()},
+        **run_scores(run),
     }
