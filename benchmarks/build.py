@@ -13,7 +13,7 @@ from pathlib import Path
 
 import peers
 from first_view import first_view
-from measuring import EVALPRESS, HERE, Cost, middle, run, size, table, verdict, workload
+from measuring import EVALPRESS, HERE, Cost, middle, run, size, table, targets_table, workload
 
 RUNS, CASES, LINKED = 20, 500, 375
 
@@ -27,8 +27,7 @@ def evalpress_round(work, runs):
     shutil.rmtree(project / ".evalpress-cache")
     cold = run(*EVALPRESS, "build", cwd=project)
     shutil.copytree(project / "public", project / "cold")
-    ingest = run(*EVALPRESS, "ingest", runs[RUNS], cwd=project)
-    return cold, ingest.then(run(*EVALPRESS, "build", cwd=project))
+    return cold, run(*EVALPRESS, "ingest", runs[RUNS], "--build", cwd=project)
 
 
 def floor_round(work):
@@ -97,33 +96,15 @@ def main():
             for name, view in (("evalpress", ours), (allure_name, theirs))
         ),
     )
-    share = size(work / "evalpress/cold")[0] / size(work / "allure/site")[0]
-    targets = [
-        ("cold build, times faster than Allure 3", allure.seconds / cold.seconds, "≥", 6),
-        ("cold build, times the floor", cold.seconds / floor.seconds, "≤", 3),
-        ("one more run, times Allure 3", warm.seconds / allure_warm.seconds, "≤", 1),
-        ("one more run, times the floor", warm.seconds / floor.seconds, "≤", 1.2),
-        ("a link, kB gzipped", ours.kilobytes, "≤", 12),
-        ("a link, requests", ours.requests, "≤", 3),
-        (
-            "a link on a slow line, times faster than Allure 3",
-            theirs.seconds / ours.seconds,
-            "≥",
-            10,
-        ),
-        ("site, share of Allure 3's size", share, "≤", 0.6),
-    ]
-    table(
-        ("figure", "measured", "target", "outcome"),
-        *(
-            (
-                name,
-                f"{got:.3g}",
-                f"{sign} {aim}",
-                verdict(got >= aim if sign == "≥" else got <= aim),
-            )
-            for name, got, sign, aim in targets
-        ),
+    targets_table(
+        [
+            ("cold build, times faster than Allure 3", allure.seconds / cold.seconds, "≥", 7),
+            ("one more run, times Allure 3", warm.seconds / allure_warm.seconds, "≤", 0.8),
+            ("site, MB", size(work / "evalpress/cold")[0], "≤", 85),
+            ("a link, kB gzipped", ours.kilobytes, "≤", 10),
+            ("a link, requests", ours.requests, "≤", 3),
+            ("a link, times faster than Allure 3", theirs.seconds / ours.seconds, "≥", 10),
+        ]
     )
 
 

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -12,20 +13,24 @@ from typing import NamedTuple
 
 HERE = Path(__file__).resolve().parent
 EVALPRESS = [sys.executable, "-P", "-m", "evalpress"]
+# An installed package has its bytecode, and a checkout must be let to write it.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 class Cost(NamedTuple):
     seconds: float
     megabytes: float  # the peak of the command and its workers together
+    processor: float  # their seconds, added up
 
     def then(self, other):
-        return Cost(self.seconds + other.seconds, max(self.megabytes, other.megabytes))
+        megabytes = max(self.megabytes, other.megabytes)
+        return Cost(self.seconds + other.seconds, megabytes, self.processor + other.processor)
 
 
-def run(*command, cwd=None):
+def run(*command, cwd=None, codes=(0,)):
     os.sync()  # so that no command pays for the files of the one before
     peak, done = [0], Event()
-    start = time.perf_counter()
+    used, start = _processor_seconds(), time.perf_counter()
     process = subprocess.Popen(
         list(map(str, command)), cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     )
@@ -38,9 +43,14 @@ def run(*command, cwd=None):
     errors = process.communicate()[1]
     seconds = time.perf_counter() - start
     done.set()
-    if process.returncode:
+    if process.returncode not in codes:
         sys.exit(f"{command} failed:\n{errors.decode()}")
-    return Cost(seconds, peak[0] * 1024 / 1e6)
+    return Cost(seconds, peak[0] * 1024 / 1e6, _processor_seconds() - used)
+
+
+def _processor_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def _kilobytes(pid):
@@ -89,3 +99,12 @@ def table(*rows):
 
 def verdict(met):
     return "met" if met else "**missed**"
+
+
+def targets_table(targets):
+    """Each target is a name, the measured figure, "≤" or "≥", and the aim."""
+    rows = []
+    for name, got, sign, aim in targets:
+        met = got >= aim if sign == "≥" else got <= aim
+        rows.append((name, f"{got:.3g}", f"{sign} {aim}", verdict(met)))
+    table(("figure", "measured", "target", "outcome"), *rows)

@@ -5,6 +5,8 @@ Each run is parsed once into the cache, so listing a long history parses no run 
 
 import hashlib
 import io
+import marshal
+import sys
 import zlib
 from array import array
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -28,6 +30,8 @@ from evalpress.analysis.timeline import Timeline, current_runs, timelines
 from evalpress.config import Config, load_config
 from evalpress.errors import UserError, did_you_mean
 from evalpress.history import History, RunFile, codec
+from evalpress.history.hashes import FileHashes
+from evalpress.history.listing import Listing
 from evalpress.resources import ProjectDir, source_hash, write_atomic
 from evalpress.schema import Result, Run, Side, digest
 from evalpress.schema.tombstone import Tombstone
@@ -63,7 +67,7 @@ class Catalog:
     @cached_property
     def tombstones(self) -> list[Tombstone]:
         """What is left of the runs that were removed."""
-        return self.history.tombstones()
+        return self._listing.tombstones
 
     def timeline(self, summary: Summary) -> Timeline:
         """The runs of this run's suite."""
@@ -144,7 +148,7 @@ class Catalog:
 
     def sides(self, summary: Summary, kind: type[AnySide]) -> list[AnySide]:
         """Like `side`, but one file for each tag: `<run>.<tag>.<kind>.json`, or no tag."""
-        beside = self._sides.get(self.history.file(summary.run).family, ())
+        beside = self._listing.beside(self._entries[summary])
         paths: dict[str, Path] = {}
         for run_id in self.timeline(summary).lineage(summary):
             for path in beside:
@@ -159,7 +163,7 @@ class Catalog:
 
     def stamp(self, summary: Summary) -> str:
         """A hash that changes when the run, a file beside it or the way it is read does."""
-        return self._key(self._entries[summary], "summary")
+        return self._summary_keys[summary]
 
     def summarise_new(self, run: Run) -> Summary:
         """The summary of a run on its way in, without reading the whole history."""
@@ -169,7 +173,9 @@ class Catalog:
         folder = self.history.file(run).path.parent
         files = [f for f in self.history.files() if f.path.parent == folder and f.id < run.id]
         recent = Catalog(self.project, self.config)
-        recent._stamps = self._stamps_of(files[-_RUNS_SEARCHED_FOR_WORTHS:])
+        recent._stamps = recent._stamps_of(
+            files[-_RUNS_SEARCHED_FOR_WORTHS:], FileHashes(self.project)
+        )
         return summarise(run, self.config, _precedent(summary, list(recent._read_summaries())))
 
     def fill_cache(self, parallel_map: Callable[..., Iterable[object]]) -> None:
@@ -198,26 +204,27 @@ class Catalog:
         return with_costs(self.history.with_judgments(run), self.config)
 
     @cached_property
-    def _sides(self) -> dict[tuple[Path, str], list[Path]]:
-        return self.history.sides_by_family()
+    def _listing(self) -> Listing:
+        return self.history.listing()
 
     @cached_property
     def _stamps(self) -> dict[RunFile, str]:
-        return self._stamps_of(self.history.files())
+        hashes = FileHashes(self.project)
+        stamps = self._stamps_of(self._listing.files, hashes)
+        hashes.save()
+        return stamps
 
-    def _stamps_of(self, files: Iterable[RunFile]) -> dict[RunFile, str]:
+    def _stamps_of(self, files: Iterable[RunFile], hashes: FileHashes) -> dict[RunFile, str]:
         """By content, since a checkout or a restored cache changes every file's time."""
         settings = self.config.model_dump(
             include={"history", "suites", "prices", "scoring"}, mode="json"
         )
-        reading = digest(source_hash(), pydantic.VERSION, settings)
+        reading = digest(source_hash(), pydantic.VERSION, sys.version_info[:2], settings)
         stamps = {}
         for file in files:
             hasher = hashlib.sha256(f"{reading}/{file.path.parent.name}".encode())
-            for path in (file.path, *self._sides.get(file.family, ())):
-                with path.open("rb", 0) as stream:
-                    hasher.update(path.name.encode(errors="replace"))
-                    hasher.update(hashlib.file_digest(stream, "sha256").digest())
+            for path in (file.path, *self._listing.beside(file)):
+                hasher.update(path.name.encode(errors="replace") + hashes.of(path))
             stamps[file] = hasher.hexdigest()[:24]
         return stamps
 
@@ -226,6 +233,10 @@ class Catalog:
         entries = self._read_summaries()
         self._discard_stale_entries()
         return entries
+
+    @cached_property
+    def _summary_keys(self) -> dict[Summary, str]:
+        return {summary: self._key(file, "summary") for summary, file in self._entries.items()}
 
     def _read_summaries(self) -> dict[Summary, RunFile]:
         entries = {}
@@ -246,8 +257,8 @@ class Catalog:
         return summary
 
     def _outcomes(self, file: RunFile) -> dict[str, Outcome]:
-        stored = _adapter(list[Outcome]).validate_json(self._cached(file, "outcomes"))
-        return {outcome.id: outcome for outcome in map(Outcome.interned, stored)}
+        rows = marshal.loads(self._cached(file, "outcomes"))
+        return {row[0]: Outcome._make(row) for row in rows}
 
     def _open_results(self, summary: Summary) -> io.BufferedIOBase:
         """The run's entry of results, one on each line. Its first use checks it."""
@@ -277,7 +288,8 @@ class Catalog:
         summary = summarise(run, self.config, self._precedents.get(file))
         parts: dict[Part, bytes] = {
             "summary": _adapter(Summary).dump_json(summary, exclude={"read_outcomes"}),
-            "outcomes": _adapter(list[Outcome]).dump_json(list(summary.outcomes.values())),
+            # Ten times quicker to load than JSON, and interned strings stay shared among runs.
+            "outcomes": marshal.dumps(list(map(tuple, summary.outcomes.values()))),
             "columns": _adapter(Columns).dump_json(columns_of(summary)),
         }
         if with_results:

@@ -181,10 +181,10 @@ def _compile(catalogue: Path) -> gettext.NullTranslations:
     try:
         messages = pofile.read_po(io.StringIO(read_text(catalogue)), abort_invalid=True)
     except (pofile.PoFileError, ValueError) as error:
-        raise UserError(str(error), file=catalogue, fix="Mend that line.") from None
+        raise UserError(str(error), file=catalogue, fix="Fix that line.") from None
     for message, faults in messages.check():
         raise UserError(
-            str(faults[0]), file=catalogue, place=f"line {message.lineno}", fix="Mend that message."
+            str(faults[0]), file=catalogue, place=f"line {message.lineno}", fix="Fix that message."
         )
     mofile.write_mo(compiled, messages)
     compiled.seek(0)

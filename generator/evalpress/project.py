@@ -563,6 +563,8 @@ class Project:
             for warning in report.warnings:
                 self._watcher.warn(warning)
             self._watcher.tell(f"Built {report.files:,} files ({report.rendered:,} rendered).")
+            if report.room:
+                self._watcher.tell(str(report.room))
 
         to = self._destination(out, site, host)
         options = Options(to, _names(suites), url, deploys, environment, results, branch)

@@ -17,7 +17,7 @@ const loadRun = (() => {
     const texts = new Map();
     for (let page = 1; texts.size < run.cases.size; page++) {
       await script(`runs/${run.id}/cases.${page}.js`);
-      for (const [href, , , , id, title, detail, , , , , question, answer, , , blank] of window.evalpressCases[page - 1]) {
+      for (const [href, , , , id, title, detail, , , , , question, answer, , , blank] of await window.evalpressCases[page - 1]) {
         const heading = typeof title === "number" ? question.slice(0, title - 1) + "…" : title;
         texts.set(id, { href: `runs/${run.id}/${href}`, title: heading, detail, answer, blank });
       }

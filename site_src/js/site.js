@@ -95,7 +95,7 @@
     const script = (src) => new Promise((onload, onerror) => document.head.append(make("script", { src, onload, onerror })));
     async function load() {
       await Promise.all(Array.from({ length: form.dataset.pages }, (_, page) => script(`cases.${page + 1}.js`)));
-      return window.evalpressCases.flat().map(([href, verdict, change, category, id, title, detail, score, goodness, time, ms, question, answer, judge, expected, , ...tools]) => {
+      return (await Promise.all(window.evalpressCases)).flat().map(([href, verdict, change, category, id, title, detail, score, goodness, time, ms, question, answer, judge, expected, , ...tools]) => {
         if (typeof title === "number") title = question.slice(0, title - 1) + "…";
         const text = fold([id, title, detail, question, answer, expected].join("\n"));
         return { href, verdict, change, category, id, title, detail, score, goodness, time, ms, text, judge, tools };

@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import chain
 
 from evalpress.analysis.measures import PASS_RATE, POINTS
+from evalpress.analysis.outcome import Outcome
 from evalpress.analysis.summary import Series, Summary
+
+Appearance = tuple[Summary, Outcome]  # a case in a run
 
 
 class Timeline:
@@ -62,6 +66,15 @@ class Timeline:
             reversed(self.revisions(before)),
             key=lambda s: sum(outcome.checker in checkers for outcome in s.outcomes.values()),
         )
+
+    @cached_property
+    def cases(self) -> list[str]:
+        """Every case that any run has or had, those of the newest run first."""
+        return list(dict.fromkeys(chain.from_iterable(run.outcomes for run in self.runs[::-1])))
+
+    def appearances(self, case: str) -> list[Appearance]:
+        """The case's results, oldest first."""
+        return [(run, outcome) for run in self.runs if (outcome := run.outcomes.get(case))]
 
     @cached_property
     def latest(self) -> dict[Series, Summary]:

@@ -1,9 +1,9 @@
 """The commands that change the history."""
 
-import atexit
 import gc
 import json
 import sys
+import threading
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 import click
 
 from evalpress.cli.common import open_project, run_ids, suites
+from evalpress.cli.publishing import DEFAULT_OUT, build_site
 from evalpress.cli.terminal.console import out_json, warn
 
 _COUNT = click.IntRange(min=1)
@@ -51,7 +52,8 @@ def _is_terminal() -> bool:
 @click.option("--prompt-version", help="The prompt's version.")
 @click.option("--dataset-version", help="The version of the cases.")
 @click.option("--dry-run", is_flag=True, help="Show the first cases, and store nothing.")
-def ingest(paths: tuple[str, ...], dry_run: bool, **flags: Any) -> None:
+@click.option("--build", "then_build", is_flag=True, help="Then build the site into public/.")
+def ingest(paths: tuple[str, ...], dry_run: bool, then_build: bool, **flags: Any) -> None:
     """Add result files, or folders of them, to runs/.
 
     The format is detected by content. A file that is already stored adds nothing. The path `-`
@@ -60,12 +62,14 @@ def ingest(paths: tuple[str, ...], dry_run: bool, **flags: Any) -> None:
     \b
     Examples:
       evalpress ingest results.json
+      evalpress ingest results.json --build
       python evaluate.py | evalpress ingest - --suite faq --model small-v2
       evalpress ingest logs/ --suite support-chat
       evalpress ingest sheet.csv --map expected=answer --map output=reply --dry-run
     """
+    if dry_run and then_build:
+        raise click.UsageError("--dry-run stores nothing, so it doesn't go with --build.")
     gc.set_threshold(200_000)  # imports and runs make many objects, and hardly any garbage
-    atexit.register(gc.freeze)  # nor is any worth looking for at exit
     from evalpress.catalog import Catalog
     from evalpress.cli.terminal.receipts import print_ingest
     from evalpress.resources import ProjectDir
@@ -78,10 +82,12 @@ def ingest(paths: tuple[str, ...], dry_run: bool, **flags: Any) -> None:
 
         ask = partial(ask_how_to_read, ProjectDir(project.root), project.config, not dry_run)
     receipts = project.iter_ingest(*sources, dry_run=dry_run, ask=ask, **flags)
-    if not print_ingest(
-        receipts, Catalog(ProjectDir(project.root), project.config), dry_run=dry_run
-    ):
+    catalog = Catalog(ProjectDir(project.root), project.config)
+    if not print_ingest(receipts, catalog, dry_run=dry_run):
         raise click.exceptions.Exit(2)
+    if then_build:
+        # A user's metric may have left threads, and then this process must not fork.
+        build_site(DEFAULT_OUT, in_process=threading.active_count() == 1)
 
 
 def _settings(context: click.Context, option: object, pairs: tuple[str, ...]) -> dict[str, Any]:

@@ -10,10 +10,12 @@ from evalpress.cli.terminal.console import Terminal, report_error, show_build_pr
 from evalpress.errors import UserError
 from evalpress.resources import ProjectDir
 
+DEFAULT_OUT = Path("public")
+
 out_option = click.option(
     "--out",
     type=click.Path(path_type=Path),
-    default=Path("public"),
+    default=DEFAULT_OUT,
     show_default=True,
     help="The folder for the site. Files there that evalpress did not write are left alone.",
 )
@@ -79,9 +81,13 @@ def build(out: Path) -> None:
       evalpress build
       evalpress build --out website/static/evals
     """
+    build_site(out, in_process=True)
+
+
+def build_site(out: Path, *, in_process: bool) -> None:
     from evalpress.cli.terminal.receipts import print_build
 
-    report = open_project().build(out, progress=show_build_progress, in_process=True)
+    report = open_project().build(out, progress=show_build_progress, in_process=in_process)
     print_build(report, out)
 
 

@@ -176,13 +176,6 @@ class History:
             run.scored_at = min(times, default=None)
         return run
 
-    def sides_by_family(self) -> dict[Family, list[Path]]:
-        """Return the files that stand beside the runs."""
-        sides: dict[Family, list[Path]] = {}
-        for path in self.listing().sides:
-            sides.setdefault(RunFile(path).family, []).append(path)
-        return sides
-
     def _lineage(self, run: Run) -> list[str]:
         ids = [run.id]
         while run.supersedes and run.supersedes not in ids:

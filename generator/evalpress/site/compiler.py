@@ -50,17 +50,21 @@ class LeanGenerator(CodeGenerator):
 
 
 class TemplateCache(BytecodeCache):
-    """Compiled templates on disk. A damaged one fails zlib's checksum, and is compiled again."""
+    """Compiled templates on disk. One that is damaged, or of other code, is compiled again."""
 
     def __init__(self, folder: Path, version: str) -> None:
-        self._folder, self._version = folder, version
+        self._folder, self._version = folder, version.encode()
 
     def load_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError, zlib.error):
-            bucket.bytecode_from_string(zlib.decompress(self._path(bucket).read_bytes()))
+        with suppress(OSError, zlib.error):  # zlib notices damage
+            version, _, code = zlib.decompress(self._path(bucket).read_bytes()).partition(b" ")
+            if version == self._version:
+                bucket.bytecode_from_string(code)
+                self._path(bucket).touch()  # what is not used gets pruned
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        write_atomic(self._path(bucket), zlib.compress(bucket.bytecode_to_string(), 1))
+        entry = self._version + b" " + bucket.bytecode_to_string()
+        write_atomic(self._path(bucket), zlib.compress(entry, 1))
 
     def _path(self, bucket: Bucket) -> Path:
-        return self._folder / f"{bucket.key}.{self._version}"
+        return self._folder / bucket.key

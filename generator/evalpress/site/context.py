@@ -41,7 +41,7 @@ class Site:
         self.assets = Assets(project, self.config.site, self.language)
         self.authored = Authored(project)
         looks = hash_files(f for name in ("templates", "site_src") for f in project.layers(name))
-        self.media = _media_names(catalog)
+        self.media = media_names(catalog.summaries)  # no other stored file reaches the site
         self.missing_media = {n for n in self.media if not stored_path(project.runs, n).is_file()}
         settings = self.config.model_dump_json()
         self.fingerprint = digest(
@@ -112,10 +112,10 @@ def _result_name(stored_id: str, groups: int | None) -> str:
     return urls.result_name(slug(stored_id), groups)
 
 
-def _media_names(catalog: Catalog) -> set[str]:
-    """Return the stored files that some run uses. No other file reaches the site."""
+def media_names(runs: Iterable[Summary]) -> set[str]:
+    """Return the stored files that these runs use."""
     names: set[str] = set()
-    for summary in catalog.summaries:
+    for summary in runs:
         if summary.has_media:
             for outcome in summary.outcomes.values():
                 names.update(outcome.media)

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from evalpress.analysis.summary import Summary
+
 
 class File(NamedTuple):
     path: str  # relative to the site's root
@@ -17,3 +19,4 @@ class Job:
     # `make` reads, apart from the code, templates, `site_src/` and config.
     inputs: object
     make: Callable[[], Iterable[File]]
+    run: Summary | None = None  # the run in whose folder its files are

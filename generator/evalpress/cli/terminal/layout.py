@@ -78,5 +78,7 @@ def table(rows: Sequence[Sequence[str]], right: Container[int] = ()) -> list[str
 
 def _width(text: str) -> int:
     """Terminal cells: two for CJK and emoji, none for a combining accent."""
+    if text.isascii():
+        return len(text)
     letters = (letter for letter in text if not unicodedata.combining(letter))
     return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in letters)

@@ -135,6 +135,8 @@ def print_build(report: Report, folder: Path) -> None:
         f"Built {folder / 'index.html'} from {runs}: "
         f"{report.files:,} files, {report.size / 1e6:,.1f} MB ({report.rendered:,} rendered)."
     )
+    if report.room:
+        tell(str(report.room))
 
 
 def _print_receipt(receipt: Receipt, catalog: Catalog, dry_run: bool) -> None:

@@ -12,6 +12,7 @@ from evalpress.catalog import Catalog
 from evalpress.errors import UserError
 from evalpress.resources import ProjectDir
 from evalpress.schema import digest
+from evalpress.site.build.caps import Room, host_warnings, room_left
 from evalpress.site.build.ledger import (
     JobRecord,
     Ledger,
@@ -21,7 +22,8 @@ from evalpress.site.build.ledger import (
     save_ledger,
 )
 from evalpress.site.build.notes import misnamed_notes
-from evalpress.site.build.output import Output, host_warnings
+from evalpress.site.build.output import Output
+from evalpress.site.build.pruning import prune_cache
 from evalpress.site.build.workers import cores, in_parallel
 from evalpress.site.context import Site
 from evalpress.site.jobs import Job
@@ -35,6 +37,7 @@ class Report:
     size: int
     rendered: int  # files whose job ran; the rest were known to be current
     warnings: list[str]
+    room: Room | None = None  # where the host has a cap on a whole site
 
 
 def build(
@@ -70,19 +73,19 @@ def build(
             _check_links(earlier, kept, fresh)
             output.publish(files)
         save_ledger(ledger_path, ledger)
+        prune_cache(project)
 
-    size = sum(record.size for record in ledger.values())
-    largest = max(record.largest for record in ledger.values())
     return Report(
         runs=len(catalog.summaries),
         files=len(files),
-        size=size,
+        size=sum(record.size for record in ledger.values()),
         rendered=sum(len(record.files) for record in fresh.values()),
         warnings=[
             *unknown_names(catalog.suites, catalog.config.leaderboard),
             *misnamed_notes(catalog),
-            *host_warnings(catalog.config.site.host, files, size, largest),
+            *host_warnings(catalog.config.site.host, files, ledger),
         ],
+        room=room_left(plan.site, plan.jobs, ledger),
     )
 
 

@@ -93,6 +93,7 @@ class JobRecord:
     key: str
     seal: int  # of the files' sizes and times: a file that was touched since is made again
     seal_in_seconds: int  # the same after an archive that keeps only whole seconds, as CI's may
+    count: int  # of files
     size: int
     largest: int
     packed_files: bytes
@@ -107,6 +108,7 @@ class JobRecord:
             key=key,
             seal=_seal(stat for _, stat in files),
             seal_in_seconds=_seal((stat for _, stat in files), precision=10**9),
+            count=len(sizes),
             size=sum(sizes),
             largest=max(sizes, default=0),
             packed_files=_pack(path for path, _ in files),

@@ -4,7 +4,6 @@ import errno
 import json
 import os
 import shutil
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import product
@@ -18,14 +17,6 @@ from evalpress.site.jobs import File
 
 MANIFEST = ".evalpress-files"  # what the last build wrote, and so what the next may replace
 _SUITE_FILES = ("runs/**/*", "cases/*", "latest/*", "models/**/*", "feedback*.html")
-
-_NEAR_A_CAP = 0.8
-_GROUPING = "Put many results on a page with `grouped` under [suites.<name>]; see docs/site.md."
-_CAPS: dict[str, dict[str, int]] = {
-    "netlify": {"files in one folder": 54_000, "bytes in one file": 10_000_000},
-    "github-pages": {"bytes": 1_000_000_000},
-    "cloudflare": {"files": 20_000, "bytes in one file": 25 * 2**20},
-}
 
 
 class Output:
@@ -170,25 +161,3 @@ class Output:
 def _publishing_order(path: str) -> tuple[bool, int, bool]:
     """Assets first and then the deepest pages, so that a page appears after what it needs."""
     return path.partition("/")[0] != "assets", -path.count("/"), "." in path
-
-
-def host_warnings(host: str | None, files: Collection[str], size: int, largest: int) -> list[str]:
-    """A warning for each of the host's caps that the site is near or over."""
-    if host is None:
-        return []
-    used = {
-        "files": len(files),
-        "files in one folder": max(Counter(path.rpartition("/")[0] for path in files).values()),
-        "bytes": size,
-        "bytes in one file": largest,
-    }
-    warnings = []
-    for what, cap in _CAPS[host].items():
-        if used[what] < _NEAR_A_CAP * cap:
-            continue
-        where = "over" if used[what] > cap else "near"
-        warning = f"the site has {used[what]:,} {what}, {where} the cap of {cap:,} on {host}."
-        if what != "bytes in one file":
-            warning += f" {_GROUPING}"
-        warnings.append(warning)
-    return warnings

@@ -1,6 +1,6 @@
 """A result as a line in a list or a cell in a strip, and a case through a suite's runs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from evalpress.analysis.measures import PASS_RATE, POINTS
 from evalpress.analysis.outcome import Outcome
 from evalpress.analysis.score_format import ScoreFormat
 from evalpress.analysis.summary import Series, Summary
-from evalpress.analysis.timeline import Timeline
+from evalpress.analysis.timeline import Appearance
 from evalpress.phrases import say_failure
 from evalpress.schema import Check, Result, Status
 from evalpress.site.context import Site
@@ -19,7 +19,6 @@ from evalpress.site.wording import GLYPHS
 
 _WORST_FIRST = {"fail": 0, "error": 1, "unscored": 2, "pass": 2, "skipped": 3}
 
-Appearance = tuple[Summary, Outcome]
 RECENT, _FLIPS = 10, 3
 
 
@@ -119,24 +118,15 @@ def worst_first(summary: Summary, outcomes: Iterable[Outcome]) -> list[Outcome]:
     return sorted(outcomes, key=rank)
 
 
-def case_ids(timeline: Timeline) -> list[str]:
-    """Every case that any run has or had, those of the newest run first."""
-    return list(dict.fromkeys(case for run in reversed(timeline.runs) for case in run.outcomes))
-
-
-def appearances(timeline: Timeline, case: str) -> list[Appearance]:
-    """Oldest first."""
-    return [(run, outcome) for run in timeline.runs if (outcome := run.outcomes.get(case))]
-
-
-def keeps_flipping(history: Iterable[Appearance]) -> bool:
+def keeps_flipping(history: Sequence[Appearance]) -> bool:
     """For some model, the verdict turned three times in its last ten runs that count."""
     by_series: dict[Series, list[Outcome]] = {}
     for run, outcome in history:
-        if outcome.judged and not run.set_aside:
+        if outcome.status in ("pass", "fail") and not run.set_aside:
             by_series.setdefault(run.series, []).append(outcome)
     for outcomes in by_series.values():
-        changes = [change_of(before, after) for before, after in pairwise(outcomes[-RECENT:])]
+        pairs = pairwise(outcomes[-RECENT:])
+        changes = [change_of(was, now) for was, now in pairs if was.status != now.status]
         if changes.count("fixed") + changes.count("broken") >= _FLIPS:
             return True
     return False

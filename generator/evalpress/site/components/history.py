@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from evalpress.analysis.streaks import Streak
 from evalpress.analysis.summary import Summary
+from evalpress.analysis.timeline import Appearance
 from evalpress.phrases import say_failure
-from evalpress.site.components.cases import Appearance, Cell, cell
+from evalpress.site.components.cases import Cell, cell
 from evalpress.site.context import Site
 from evalpress.site.text.excerpt import excerpt
 
@@ -52,8 +53,8 @@ def failing(site: Site, streak: Streak | None, case: str) -> Failing | None:
     )
 
 
-def periods(site: Site, history: Sequence[Appearance], skeleton: str = "yMMMd") -> list[Period]:
-    """Return the results, oldest first, by day or by month. `skeleton` is that of a cell's date."""
+def periods(site: Site, history: Sequence[Appearance]) -> list[Period]:
+    """Return the results, oldest first, by day or by month."""
     date = site.language.date
     days = {run.started_at.date() for run, _ in history}
     heading = "MMMd" if days and min(days).year == max(days).year else "yMMMd"
@@ -61,7 +62,7 @@ def periods(site: Site, history: Sequence[Appearance], skeleton: str = "yMMMd") 
         heading = "yMMM"
     found = []
     for label, some in groupby(history, lambda one: date(one[0].started_at, heading)):
-        cells = [cell(site, run, outcome, date(run.started_at, skeleton)) for run, outcome in some]
+        cells = [cell(site, run, outcome, date(run.started_at)) for run, outcome in some]
         found.append(Period(label, cells))
     return found
 

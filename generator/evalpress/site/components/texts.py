@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from markupsafe import Markup
 
-from evalpress.schema import Answer, Check, Mark, Result, Turn, split_reasoning
+from evalpress.schema import Answer, Mark, Result, Turn, split_reasoning
 from evalpress.site.text.answers import answer_html
 from evalpress.site.text.diff import FieldDiff, field_diff, word_diff
 
@@ -75,11 +75,15 @@ class Texts:
         self.any_cut |= len(texts) > MOST_ITEMS
         return [self.show(text) for text in texts[:MOST_ITEMS]]
 
-    def difference(self, old: str | None, new: str | None) -> Difference | None:
+    def difference(
+        self, old: str | None, new: str | None, *, by_word: bool = True
+    ) -> Difference | None:
         if not old or not new:
             return None
         if fields := field_diff(old, new):
             return Difference(None, fields)
+        if not by_word:
+            return None
         diff = _kept_diff if len(old) + len(new) < _LONGEST_KEPT else word_diff
         words = diff(old, new) if self._left > len(new) else None
         self._left -= len(words or "")
@@ -88,15 +92,22 @@ class Texts:
     def exchanges(self, result: Result) -> list[Exchange]:
         self.any_cut |= len(result.turns) > MOST_ITEMS
         turns: Sequence[Turn | Result] = result.turns[:MOST_ITEMS] or [result]
-        return [self._exchange(turn, result.checks if result.turns else []) for turn in turns]
+        return [self._exchange(turn, result) for turn in turns]
 
-    def _exchange(self, turn: Turn | Result, shared_checks: list[Check]) -> Exchange:
+    def _exchange(self, turn: Turn | Result, result: Result) -> Exchange:
+        shared_checks = result.checks if result.turns else []
         marks = [mark for check in (*turn.checks, *shared_checks) for mark in check.marks]
         answer = self.answer(turn, marks)
         question, expected = self.show(turn.input), self.show(turn.expected)
-        return Exchange(
-            turn, question, expected, answer, self.difference(turn.expected, turn.final_output())
-        )
+        # Beside a full pass, a third copy of the texts would mark words that cost nothing.
+        by_word = not is_full_pass(result)
+        difference = self.difference(turn.expected, turn.final_output(), by_word=by_word)
+        return Exchange(turn, question, expected, answer, difference)
+
+
+def is_full_pass(result: Result) -> bool:
+    """Whether it passed and lost no points."""
+    return result.status == "pass" and (result.max is None or result.score == result.max)
 
 
 def full_text(result: Result) -> bytes:

@@ -26,7 +26,7 @@ def jobs(site: Site) -> Iterator[Job]:
         yield Job(f"compare {suite}", site.suite_stamp(suite), partial(_page, site, timeline))
         for run in timeline.by_id.values():
             make = partial(run_script, site, run)
-            yield Job(f"compare {suite}/{run.id}", site.stamps(run), make)
+            yield Job(f"compare {suite}/{run.id}", site.stamps(run), make, run)
 
 
 def _page(site: Site, timeline: Timeline) -> Iterator[File]:

@@ -5,7 +5,6 @@ from functools import partial
 from itertools import islice
 
 from evalpress import urls
-from evalpress.site.components.cases import case_ids
 from evalpress.site.context import Site
 from evalpress.site.jobs import File, Job
 from evalpress.site.render import PLAYER_POLICY
@@ -42,4 +41,4 @@ def _addresses(site: Site) -> Iterator[str]:
     for timeline in site.suites.values():
         yield from (urls.run(summary.run) for summary in reversed(timeline.runs))
     for suite, timeline in site.suites.items():
-        yield from (urls.case(suite, case) for case in case_ids(timeline))
+        yield from (urls.case(suite, case) for case in timeline.cases)

@@ -10,6 +10,8 @@ from evalpress.media.content import thumbnail
 from evalpress.site.context import Site
 from evalpress.site.jobs import File, Job
 
+JOB_PREFIX = "media "
+
 
 def jobs(site: Site) -> Iterator[Job]:
     """A job for each folder, so that a new file leaves most thumbnails as they are."""
@@ -17,7 +19,7 @@ def jobs(site: Site) -> Iterator[Job]:
     for name in sorted(site.media - site.missing_media):
         folders.setdefault(name[:2], []).append(name)
     for folder, names in folders.items():
-        yield Job(f"media {folder}", names, partial(_files, site, names))
+        yield Job(JOB_PREFIX + folder, names, partial(_files, site, names))
 
 
 def _files(site: Site, names: list[str]) -> Iterator[File]:

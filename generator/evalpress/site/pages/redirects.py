@@ -10,7 +10,6 @@ from evalpress.analysis.timeline import Timeline
 from evalpress.schema import slug
 from evalpress.schema.tombstone import Tombstone
 from evalpress.site.components.badge import withdrawn_badge
-from evalpress.site.components.cases import appearances, case_ids
 from evalpress.site.components.standing import standing
 from evalpress.site.context import Site
 from evalpress.site.jobs import File, Job
@@ -25,13 +24,13 @@ def jobs(site: Site) -> Iterator[Job]:
 def _forwards(site: Site, timeline: Timeline) -> Iterator[File]:
     suite, newest = timeline.suite, standing(site, timeline).newest
     forwards = {urls.latest(suite): urls.run(newest.run)}
-    cases = {case: case for case in case_ids(timeline)}
+    cases = {case: case for case in timeline.cases}
     old_names = _old_names(site, timeline, cases)
     for name, case in (cases | old_names).items():
         if case in newest.outcomes:
             run, outcome = newest, newest.outcomes[case]
         else:
-            run, outcome = appearances(timeline, case)[-1]
+            run, outcome = timeline.appearances(case)[-1]
         forwards[urls.latest(suite, slug(name))] = site.result_url(run, outcome)
     forwards |= {urls.case(suite, old): urls.case(suite, new) for old, new in old_names.items()}
     for url, target in forwards.items():
@@ -104,7 +103,7 @@ def _living_cases(site: Site, suite: str) -> set[str]:
     if suite not in site.suites:
         return set()
     timeline = site.suites[suite]
-    cases = {case: case for case in case_ids(timeline)}
+    cases = {case: case for case in timeline.cases}
     return {slug(name) for name in cases | _old_names(site, timeline, cases)}
 
 

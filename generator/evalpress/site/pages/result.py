@@ -15,10 +15,10 @@ from evalpress.analysis.summary import Summary
 from evalpress.analysis.timeline import Timeline
 from evalpress.schema import Message, Result, Status, digest, slug
 from evalpress.site.components.calls import CallComparison, compare_calls
-from evalpress.site.components.cases import Cell, failure_of, score_text
+from evalpress.site.components.cases import Cell, cell, failure_of, score_text
 from evalpress.site.components.differences import DifferencesBlock, of_result
 from evalpress.site.components.documents import ShownDocument, shown_documents
-from evalpress.site.components.history import Failing, Period, failing, periods
+from evalpress.site.components.history import Failing, failing
 from evalpress.site.components.media import Gallery, exchange_media, gallery
 from evalpress.site.components.panels import ShownPanel, panels_for
 from evalpress.site.components.steps import (
@@ -35,6 +35,7 @@ from evalpress.site.components.texts import (
     Text,
     Texts,
     full_text,
+    is_full_pass,
 )
 from evalpress.site.context import Site
 from evalpress.site.jobs import File, Job
@@ -45,7 +46,7 @@ _PER_JOB, _STRIP, _MOST_ALIGNED = 500, 8, 30
 _TEXT_SHARE_BESIDE_STEPS = 3  # the texts get a third of their usual budget
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Since:
     """This result against the same case in another run or scoring."""
 
@@ -62,7 +63,7 @@ class Since:
     old_metrics: dict[str, float]  # those that differ
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class ResultView:
     result: Result
     slug: str
@@ -85,7 +86,7 @@ class ResultView:
     rescored: Since | None
     newer_url: str | None  # of its current scoring, if that differs from this one
     newer_status: Status | None  # given where the verdict is now another
-    periods: list[Period]
+    strip: list[Cell]  # its latest results, up to this one
     previous_failure: str | None
     next_failure: str | None
     full_text_url: str | None
@@ -100,14 +101,10 @@ class ResultView:
     differences: DifferencesBlock | None  # from that run if there is one, else from the previous
     documents_changed: bool
 
-    # These two are for projects' own templates.
     @property
     def context(self) -> list[Text | None]:
+        """For projects' own templates."""
         return Texts().some(self.result.context)
-
-    @property
-    def strip(self) -> list[Cell]:
-        return [cell for period in self.periods for cell in period.cells]
 
 
 def jobs(site: Site) -> Iterator[Job]:
@@ -120,10 +117,11 @@ def jobs(site: Site) -> Iterator[Job]:
                 inputs.append(so_far.get(summary, ""))
             name = f"results {timeline.suite}/{summary.id}"
             if urls.group_count(timeline.suite, summary.started_at, site.config):
-                yield Job(name, inputs, partial(_grouped_pages, site, summary))
+                yield Job(name, inputs, partial(_grouped_pages, site, summary), summary)
                 continue
             for start in range(0, len(summary.outcomes), _PER_JOB):
-                yield Job(f"{name}/{start}", inputs, partial(_own_pages, site, summary, start))
+                make = partial(_own_pages, site, summary, start)
+                yield Job(f"{name}/{start}", inputs, make, summary)
 
 
 def _stamps_so_far(site: Site, timeline: Timeline) -> dict[Summary, str]:
@@ -166,7 +164,9 @@ class _ResultPages:
         self.superseded = timeline.by_id.get(summary.run.supersedes or "")
         newest = timeline.newest(summary)
         self.newer = None if newest is summary else newest
-        self.recent = (*timeline.earlier(summary)[1 - _STRIP :], summary)
+        recent = (*timeline.earlier(summary)[1 - _STRIP :], summary)
+        skeleton = "MMMd" if recent[0].started_at.year == summary.started_at.year else "yMMMd"
+        self.dates = {run: site.language.date(run.started_at, skeleton) for run in recent}
         self.earlier = runs_leading_to(timeline, summary)
         self._setups: dict[Summary, Differences] = {}
         self.panels = panels_for("result", site, summary)
@@ -233,7 +233,10 @@ class _ResultPages:
         messages = _messages_apart_from_steps(result)
         roles = (message.role for message in messages)
         full_text_url = urls.run_file(run.suite, run.id, f"{name}.txt")
-        recent = [(one, o) for one in self.recent if (o := one.outcomes.get(outcome.id))]
+        strip = []
+        for one, date in self.dates.items():
+            if earlier := one.outcomes.get(outcome.id):
+                strip.append(cell(site, one, earlier, date))
         newer = self._scored_otherwise(outcome)
         return ResultView(
             result=result,
@@ -257,7 +260,7 @@ class _ResultPages:
             tools=as_facts((call.name, call.arguments) for call in result.tool_calls or ()),
             newer_url=self._url(self.newer, outcome.id) if newer else None,
             newer_status=newer.status if newer and newer.status != outcome.status else None,
-            periods=periods(site, recent, "MMMd"),
+            strip=strip,
             previous_failure=self._url(self.summary, self.failure_before[outcome.id]),
             next_failure=self._url(self.summary, self.failure_after[outcome.id]),
             full_text_url=full_text_url if texts.any_cut else None,
@@ -317,9 +320,13 @@ class _ResultPages:
         same = was.answer_key == now.answer_key
         old, new = None, result.final_output()
         old_media = calls = None
-        if not same or was.steps_key or now.steps_key:
+        moved = (was.status, was.score) != (now.status, now.score)
+        old_metrics = _old_metrics(was, now)
+        # Most answers are reworded at each run. Where that cost nothing, a link to the old will do.
+        quotes_old = not same and (moved or old_metrics or not is_full_pass(result))
+        if quotes_old or was.steps_key or now.steps_key or was.media != now.media:
             earlier = self.site.catalog.result(other, was)
-            if not same:
+            if quotes_old:
                 old = earlier.final_output()
                 if old == new:  # only the reasoning changed
                     old, new = earlier.output, result.output
@@ -330,7 +337,6 @@ class _ResultPages:
         difference = texts.difference(old, new)
         change = change_of(was, now)
         cause = old_answer = None
-        moved = (was.status, was.score) != (now.status, now.score)
         if moved and change not in ("errored", "skipped"):
             cause = cause_of(was, now)
         if old and not difference:
@@ -351,7 +357,7 @@ class _ResultPages:
             old_media=old_media,
             calls=calls,
             old_score=old_score,
-            old_metrics=_old_metrics(was, now),
+            old_metrics=old_metrics,
         )
 
 

@@ -1,9 +1,12 @@
 """This run: by category, against the one before, and each case."""
 
-import json
+import zlib
+from base64 import b64encode
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+
+from pydantic_core import to_json
 
 from evalpress import urls
 from evalpress.analysis.calls import calls_of_every_try, tool_usage
@@ -34,9 +37,13 @@ from evalpress.site.jobs import File, Job
 from evalpress.site.text.excerpt import as_facts, excerpt, title_of
 from evalpress.site.wording import CHANGES, STATUSES
 
-_PER_PAGE, _MOST_SEARCHED = 500, 20_000
-
+_PER_PAGE, _MOST_SEARCHED, _MOST_UNPACKED = 500, 20_000, 20_000
 _MOST_CHECKS, _MOST_LINKS = 25, 6
+# A promise of the rows.
+_UNPACKING = (
+    b'new Response(new Blob([Uint8Array.from(atob("%b"),c=>c.charCodeAt())]).stream()'
+    b'.pipeThrough(new DecompressionStream("deflate"))).json()'
+)
 
 
 @dataclass(frozen=True)
@@ -55,7 +62,8 @@ def jobs(site: Site) -> Iterator[Job]:
             related = (timeline.previous(summary), *timeline.revisions(summary))
             stamps = site.stamps(summary, gate_baseline(site, summary), *related)
             inputs = stamps, [tombstone.id for tombstone in site.tombstones]
-            yield Job(f"run {timeline.suite}/{summary.id}", inputs, partial(_pages, site, summary))
+            make = partial(_pages, site, summary)
+            yield Job(f"run {timeline.suite}/{summary.id}", inputs, make, summary)
 
 
 def _pages(site: Site, summary: Summary) -> Iterator[File]:
@@ -158,9 +166,11 @@ def _search_data(site: Site, run: Run, sheet: ListPage[CaseRow]) -> File:
         ]
         for row in sheet.items
     ]
-    data = json.dumps(rows, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-    script = f"(window.evalpressCases??=[])[{sheet.number - 1}]={data}\n"
-    return File(urls.run_file(run.suite, run.id, f"cases.{sheet.number}.js"), script.encode())
+    data = to_json(rows).replace(b"<", b"\\u003c")
+    if len(data) > _MOST_UNPACKED:  # a host's cap is on what it holds, and not on what it sends
+        data = _UNPACKING % b64encode(zlib.compress(data, 3))
+    script = b"(window.evalpressCases??=[])[%d]=%b\n" % (sheet.number - 1, data)
+    return File(urls.run_file(run.suite, run.id, f"cases.{sheet.number}.js"), script)
 
 
 def _expected_text(result: Result) -> str:

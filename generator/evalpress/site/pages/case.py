@@ -1,0 +1,191 @@
+"""One case over time: its latest results, and its earlier ones on pages that seldom change."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import ceil
+from typing import NamedTuple
+
+from evalpress import urls
+from evalpress.analysis.streaks import runs_leading_to, streak_of
+from evalpress.analysis.summary import Series, Summary
+from evalpress.analysis.timeline import Appearance, Timeline
+from evalpress.site.components.cases import Cell, cell, keeps_flipping
+from evalpress.site.components.history import Failing, Period, failing, periods, wrong_try
+from evalpress.site.components.lists import ListPage
+from evalpress.site.components.media import Gallery, gallery
+from evalpress.site.components.texts import Texts
+from evalpress.site.context import Site
+from evalpress.site.jobs import File, Job
+from evalpress.site.text.excerpt import heading_of
+from evalpress.site.wording import Clock
+
+# Every run changes a case's first page, so that page is short. Results leave it in steps.
+_LATEST_OF_A_SERIES, _MOST_LATEST, _STEP = 30, 200, 10
+RESULTS_ON_AN_EARLIER_PAGE = 100
+_CASES_PER_JOB, _LONGEST_ANSWER, _MOST_MEDIA, _MOST_TRIES = 125, 700, 4, 10
+
+
+@dataclass(frozen=True, slots=True)
+class DistinctAnswer:
+    text: str | None  # None if it is withheld
+    cut: bool
+    latest: Cell
+    first: Appearance
+    last: Appearance
+    times: int
+    models: list[str]
+    media: Gallery | None
+    verdicts: list[tuple[Cell, int]]  # each that it got, with its latest result and how often
+
+
+class EarlierPage(NamedTuple):
+    url: str
+    first: Summary
+    last: Summary
+
+
+def jobs(site: Site) -> Iterator[Job]:
+    for suite, timeline in site.suites.items():
+        cases = timeline.cases
+        size = _CASES_PER_JOB * (1 + len(cases) // 5000)
+        for start in range(0, len(cases), size):
+            make = partial(_first_pages, site, timeline, cases[start : start + size])
+            yield Job(f"case {suite}/{start}", site.suite_stamp(suite), make)
+        if len(timeline.runs) <= _LATEST_OF_A_SERIES:
+            continue
+        for case in cases:
+            earlier, _ = _split(timeline.appearances(case))
+            for number, stretch in enumerate(earlier, 2):
+                inputs = "".join(site.stamps(*(run for run, _ in stretch)))
+                make = partial(_earlier_page, site, suite, case, number)
+                yield Job(f"earlier {suite}/{number}/{case}", inputs, make)
+
+
+def _split(history: list[Appearance]) -> tuple[list[list[Appearance]], list[Appearance]]:
+    """Return the results of each earlier page, oldest first, and those of the first page."""
+    series = len({run.series for run, _ in history})
+    excess = max(len(history) - min(_LATEST_OF_A_SERIES * series, _MOST_LATEST), 0)
+    cut, size = _STEP * ceil(excess / _STEP), RESULTS_ON_AN_EARLIER_PAGE
+    earlier = [history[start : min(start + size, cut)] for start in range(0, cut, size)]
+    return earlier, history[cut:]
+
+
+def _first_pages(site: Site, timeline: Timeline, cases: list[str]) -> Iterator[File]:
+    suite, clock = timeline.suite, Clock(site.language, timeline.runs)
+    for case in cases:
+        history = timeline.appearances(case)
+        earlier, recent = _split(history)
+        latest = site.catalog.result(*history[-1])
+        title, texts = heading_of(latest), Texts(20_000)
+        statuses = [outcome.status for _, outcome in history]
+        flaky = [one for one in reversed(history) if one[1].flaky]
+        sheet = ListPage(recent[::-1], 1, 1 + len(earlier), partial(urls.case, suite, case))
+        yield site.render(
+            "case.html",
+            sheet.url,
+            suite=suite,
+            section="cases",
+            sheet=sheet,
+            earlier_pages=[
+                EarlierPage(sheet.url_of(number), stretch[0][0], stretch[-1][0])
+                for number, stretch in enumerate(earlier, 2)
+            ],
+            clock=clock,
+            case=case,
+            result=latest,
+            title=title,
+            question=None if title == latest.input else texts.show(latest.input),
+            expected=texts.show(latest.expected),
+            attachments=gallery(site, latest.attachments),
+            expected_media=gallery(site, latest.expected_media),
+            latest_url=site.result_url(*history[-1]),
+            results=len(history),
+            passes=statuses.count("pass"),
+            judged=statuses.count("pass") + statuses.count("fail"),
+            failing=_failing(site, timeline, history, case),
+            second_tries=len(flaky),
+            wrong_tries=[wrong_try(site, one, _LONGEST_ANSWER) for one in flaky[:_MOST_TRIES]],
+            flipping=keeps_flipping(history),
+            edited=len({outcome.case_key for _, outcome in history}) > 1,
+            **_results(site, recent),
+        )
+
+
+def _earlier_page(site: Site, suite: str, case: str, number: int) -> Iterator[File]:
+    """It may read only its own results, which are its job's inputs."""
+    stretch = _split(site.suites[suite].appearances(case))[0][number - 2]
+    yield site.render(
+        "case_earlier.html",
+        urls.case(suite, case, number),
+        suite=suite,
+        section="cases",
+        clock=Clock(site.language, [run for run, _ in stretch]),
+        case=case,
+        title=heading_of(site.catalog.result(*stretch[-1])),
+        results=len(stretch),
+        first=stretch[0][0],
+        last=stretch[-1][0],
+        edited=len({outcome.case_key for _, outcome in stretch}) > 1,
+        before_url=urls.case(suite, case, number - 1) if number > 2 else None,
+        **_results(site, stretch),
+    )
+
+
+def _results(site: Site, stretch: Sequence[Appearance]) -> dict[str, object]:
+    """Return what a page shows of some results: the verdicts by date, and the distinct answers."""
+    by_series: dict[Series, list[Appearance]] = {}
+    for run, outcome in stretch:
+        by_series.setdefault(run.series, []).append((run, outcome))
+    dated: dict[Series, list[Period]] = {}
+    strips: dict[Series, list[Cell]] = {}  # for projects' own templates
+    for series, some in by_series.items():
+        dated[series] = periods(site, some)
+        strips[series] = [shown for period in dated[series] for shown in period.cells]
+    return {"periods": dated, "strips": strips, "answers": _answers(site, stretch[::-1])}
+
+
+def _failing(
+    site: Site, timeline: Timeline, history: Sequence[Appearance], case: str
+) -> dict[Series, Failing]:
+    """Return the streak of each model whose latest verdict, outside previews, is a failure.
+
+    A case that was dropped from the suite is failing no longer.
+    """
+    latest = {run.series: run for run, o in history if o.judged and run.set_aside != "branch"}
+    streaks = {}
+    for series, run in latest.items():
+        is_asked = case in timeline.latest[series].outcomes or run.set_aside
+        if is_asked and run.outcomes[case].status == "fail":
+            streak = streak_of(runs_leading_to(timeline, run), run, case)
+            if shown := failing(site, streak, case):
+                streaks[series] = shown
+    return streaks
+
+
+def _answers(site: Site, newest_first: Sequence[Appearance]) -> list[DistinctAnswer]:
+    alike: dict[str, list[Appearance]] = {}
+    for run, outcome in newest_first:
+        if outcome.answer_key:
+            alike.setdefault(outcome.answer_key, []).append((run, outcome))
+    return [_answer(site, same) for same in alike.values()]
+
+
+def _answer(site: Site, same: list[Appearance]) -> DistinctAnswer:
+    result = site.catalog.result(*same[0])
+    text = result.final_output()
+    by_verdict: dict[str, list[Cell]] = {}
+    for appearance in same:
+        shown = cell(site, *appearance, "")
+        by_verdict.setdefault(shown.text, []).append(shown)
+    return DistinctAnswer(
+        verdicts=[(cells[0], len(cells)) for cells in by_verdict.values()],
+        text=text and text[:_LONGEST_ANSWER],
+        cut=len(text or "") > _LONGEST_ANSWER,
+        latest=cell(site, same[0][0], same[0][1]._replace(flaky=False), ""),
+        first=same[-1],
+        last=same[0],
+        times=len(same),
+        models=list(dict.fromkeys(str(run.series) for run, _ in same)),
+        media=gallery(site, result.output_media, _MOST_MEDIA),
+    )
