@@ -1,5 +1,8 @@
 """The one reader of the history, and its cache."""
 
+import hashlib
+import os
+import time
 from pathlib import Path
 
 import pytest
@@ -81,3 +84,21 @@ def test_a_project_where_no_cache_can_be_written_is_still_read(evalpress):
     Path(".evalpress-cache").rename("elsewhere")
     Path(".evalpress-cache").write_text("in the way")
     assert everything()[0][-1] == run.cases
+
+
+def test_a_settled_run_is_read_again_only_if_its_file_was_touched(evalpress, monkeypatch):
+    monkeypatch.setattr("evalpress.history.hashes._SETTLED_NS", 0)
+    hashed, file_digest = [], hashlib.file_digest
+    monkeypatch.setattr(hashlib, "file_digest", lambda *a: hashed.append(a) or file_digest(*a))
+    run, _ = store(make_run("P", commit="aaa"), make_run("P", 2))
+    evalpress("list")
+    evalpress("list")
+    assert len(hashed) == 2
+
+    path = Path(f"runs/chat/{run.id}.json")
+    before = path.stat()
+    time.sleep(0.02)  # a tick of the file system's clock
+    path.write_bytes(path.read_bytes().replace(b'"aaa"', b'"bbb"'))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert evalpress.json("list")[0]["commit"] == "bbb"
+    assert len(hashed) == 3

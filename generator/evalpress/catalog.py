@@ -148,7 +148,7 @@ class Catalog:
 
     def sides(self, summary: Summary, kind: type[AnySide]) -> list[AnySide]:
         """Like `side`, but one file for each tag: `<run>.<tag>.<kind>.json`, or no tag."""
-        beside = self._listing.beside(self._entries[summary])
+        beside = self._listing.sides_by_family.get(self._entries[summary].family, ())
         paths: dict[str, Path] = {}
         for run_id in self.timeline(summary).lineage(summary):
             for path in beside:
@@ -223,7 +223,7 @@ class Catalog:
         stamps = {}
         for file in files:
             hasher = hashlib.sha256(f"{reading}/{file.path.parent.name}".encode())
-            for path in (file.path, *self._listing.beside(file)):
+            for path in (file.path, *self._listing.sides_by_family.get(file.family, ())):
                 hasher.update(path.name.encode(errors="replace") + hashes.of(path))
             stamps[file] = hasher.hexdigest()[:24]
         return stamps

@@ -117,6 +117,9 @@ def build_showcase(evalpress, language):
     )
     store(*map(_slowing, range(1, 19)), _with_tasks("alfa", 0.8), _with_tasks("beta", 0.6))
     store(make_run([Result(id="p", status="pass")], 20, "lenta", "alfa", partial=True))
+    store(
+        *(make_run([Result(id="p", status="pass")], day, "antiga", "alfa") for day in range(1, 32))
+    )
     _score_twice(evalpress)
     evalpress("build")
     run = f"loja/runs/{latest.id}"
@@ -127,6 +130,7 @@ def build_showcase(evalpress, language):
         *(f"loja/{name}/index.html" for name in ("runs", "cases", "models")),
         "loja/models/alfa/beta.html",
         "lenta/shifts.html",
+        *(f"antiga/cases/{name}.html" for name in ("p", "p.2")),
         *(f"agente/{name}.html" for name in ("models/alfa/beta", "cases/desenho")),
         *(f"agente/runs/{agent.id}/{name}.html" for name in AGENT_PAGES),
         *(f"repetida/runs/{repeated.id}/{name}.html" for name in ("index", "c0")),

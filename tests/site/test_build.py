@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import jinja2
@@ -170,9 +171,70 @@ def test_an_output_folder_may_not_hold_the_inputs(evalpress, out):
 def test_the_build_warns_before_the_hosts_cap(evalpress, monkeypatch):
     store(make_run(results("U" * 30)))
     evalpress.write("evalpress.toml", '[site]\nhost = "cloudflare"')
-    assert "cap" not in evalpress("build").stderr
-    monkeypatch.setattr("evalpress.site.build.output._CAPS", {"cloudflare": {"files": 100}})
-    assert "the cap of 100 on cloudflare" in evalpress("build").stderr
+    assert "warning" not in evalpress("build").stderr.lower()
+    monkeypatch.setattr("evalpress.site.build.caps._CAPS", {"cloudflare": {"files": 100}})
+    said = evalpress("build").stderr
+    assert "warning" in said.lower()
+    assert "over the cap of 100 on cloudflare. Put new runs' results on shared pages" in said
+    assert "no more runs fit" in said
+
+
+@pytest.mark.parametrize("unit", ["files", "bytes"])
+@pytest.mark.parametrize("config", ["", "[suites.chat]\ngrouped = { 2026-01-01 = 2 }"])
+def test_the_runs_that_are_said_to_fit_about_fill_the_cap(evalpress, monkeypatch, unit, config):
+    def used():
+        report = Project().build(in_process=True)
+        return report, report.files if unit == "files" else report.size
+
+    evalpress.write("evalpress.toml", f'[site]\nhost = "cloudflare"\n{config}')
+    store(*(make_run("PPPF" * 5, day) for day in range(1, 13)))
+    _, before = used()
+    caps = {"cloudflare": {unit: 2 * before}}
+    monkeypatch.setattr("evalpress.site.build.caps._CAPS", caps)
+    room = used()[0].room
+    assert f"about {room.runs} more runs fit under the cap of" in evalpress("build").stderr
+    store(*(make_run("PPPF" * 5, 13 + day) for day in range(room.runs)))
+    assert 0.85 * before < used()[1] - before < 1.1 * before
+
+
+def test_no_room_is_stated_without_a_cap_on_the_whole_site(evalpress):
+    store(make_run("PF"))
+    assert Project().build(in_process=True).room is None
+    evalpress.write("evalpress.toml", '[site]\nhost = "netlify"')
+    assert Project().build(in_process=True).room is None
+
+
+def test_a_build_prunes_only_what_is_old_and_can_be_made_again(evalpress):
+    names = [
+        f"{folder}/old" for folder in ("judge", "bertscore", "builds", "journals", "conflicts")
+    ]
+    for name in names:
+        os.utime(evalpress.write(f".evalpress-cache/{name}", "x"), (0, time.time() - 91 * 86400))
+    os.utime(evalpress.write(".evalpress-cache/judge/new", "x"), (0, time.time() - 89 * 86400))
+    evalpress("build")
+    left = [name for name in (*names, "judge/new") if Path(".evalpress-cache", name).exists()]
+    assert left == ["journals/old", "conflicts/old", "judge/new"]
+
+
+def test_cached_templates_keep_no_language(evalpress):
+    store(make_run("F"))
+    evalpress.write("templates/home.html", '{{ "pass"|status }} {{ 0.5|number ~ "!" }}')
+    evalpress("build")
+    assert page("index.html").text == "Passed 0.5!"
+    evalpress.write("evalpress.toml", '[site]\nlanguage = "pt-BR"')
+    evalpress("build")
+    assert page("index.html").text == "Aprovado 0,5!"
+
+
+def test_ingest_can_build_at_once(evalpress):
+    evalpress.write("a.json", {"suite": "chat", "cases": [{"id": "a", "passed": True}]})
+    evalpress.write("b.json", "{")
+    assert "--dry-run" in evalpress("ingest", "a.json", "--build", "--dry-run", code=2).stderr
+    evalpress("ingest", "a.json", "b.json", "--build", code=2)
+    assert not Path("public").exists()
+    said = subprocess.run([*BUILD[:-1], "ingest", "a.json", "--build"], capture_output=True).stderr
+    assert b"from 1 run" in said
+    assert contents("public") == cold(evalpress)
 
 
 def test_a_cut_template_cache_is_made_again(evalpress):

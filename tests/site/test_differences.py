@@ -172,7 +172,7 @@ def test_errors_and_other_previews_do_not_end_a_streak(site):
 
 def test_strips_carry_dates(site):
     assert "✓ May 12 ✕ May 13" in page("faq/cases/lamp.html").text
-    assert "✓ May 12 ✕ May 13" in faq(site, 3, "lamp").text
+    assert "May 11 ✓✓✕ May 13" in faq(site, 3, "lamp").text
 
 
 def test_a_second_try_stays_visible(site):

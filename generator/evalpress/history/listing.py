@@ -107,12 +107,8 @@ class Listing:
         """Return the stored runs of one suite, time and model."""
         return self._by_family.get(family, [])
 
-    def beside(self, file: RunFile) -> list[Path]:
-        """Return the files that stand beside a run, and beside the others of its family."""
-        return self._sides_by_family.get(file.family, [])
-
     @cached_property
-    def _sides_by_family(self) -> dict[Family, list[Path]]:
+    def sides_by_family(self) -> dict[Family, list[Path]]:
         sides: dict[Family, list[Path]] = {}
         for path in self.sides:
             sides.setdefault(RunFile(path).family, []).append(path)

@@ -176,6 +176,10 @@ class History:
             run.scored_at = min(times, default=None)
         return run
 
+    def sides_by_family(self) -> dict[Family, list[Path]]:
+        """Return the files that stand beside the runs."""
+        return self.listing().sides_by_family
+
     def _lineage(self, run: Run) -> list[str]:
         ids = [run.id]
         while run.supersedes and run.supersedes not in ids:

@@ -8,6 +8,7 @@ A project's own templates get Jinja's usual code.
 import zlib
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from jinja2 import nodes
 from jinja2.bccache import Bucket, BytecodeCache
@@ -29,6 +30,12 @@ class LeanGenerator(CodeGenerator):
         super().visit_Template(node, frame)
         if self._bundled:
             self.writeline("from evalpress.site.text.excerpt import escaped as escape")
+
+    def _output_child_to_const(self, node: nodes.Expr, frame: Frame, finalize: Any) -> str:
+        """Jinja would apply a filter to a constant now, and the cache would keep its language."""
+        if isinstance(node, nodes.Filter) or node.find(nodes.Filter):
+            raise nodes.Impossible
+        return super()._output_child_to_const(node, frame, finalize)
 
     def visit_Getattr(self, node: nodes.Getattr, frame: Frame) -> None:
         if not self._bundled:

@@ -323,7 +323,8 @@ class _ResultPages:
         moved = (was.status, was.score) != (now.status, now.score)
         old_metrics = _old_metrics(was, now)
         # Most answers are reworded at each run. Where that cost nothing, a link to the old will do.
-        quotes_old = not same and (moved or old_metrics or not is_full_pass(result))
+        is_harmless = new and is_full_pass(result) and not (moved or old_metrics)
+        quotes_old = not (same or is_harmless)
         if quotes_old or was.steps_key or now.steps_key or was.media != now.media:
             earlier = self.site.catalog.result(other, was)
             if quotes_old:

@@ -1,0 +1,94 @@
+"""A case with more results than its page holds, and a run with more text than a script should."""
+
+import re
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from evalpress.schema import Result
+from tests.site.reading import contents, page, run_page
+from tests.support import make_run, results, store
+
+
+def linked_runs(shown):
+    """The runs that the page's strip links to, in order."""
+    return re.findall(r'href="../runs/([^/]+)/c0.html" title', shown.html)
+
+
+def test_each_result_is_on_one_of_its_cases_pages(evalpress):
+    runs = store(*(make_run("F" if day % 5 == 0 else "P", day) for day in range(1, 136)))
+    evalpress("build")
+    first, oldest, middle = (page(f"chat/cases/c0{n}.html") for n in ("", ".2", ".3"))
+    ids = [run.id for run in runs]
+    assert [*map(linked_runs, (oldest, middle, first))] == [ids[:100], ids[100:110], ids[110:]]
+    assert "It passed 108 of 135 times." in first.text
+    assert "its latest 25 results, of 135" in first.text
+    assert "Apr 11, 2026 – Apr 20, 2026 · Jan 1, 2026 – Apr 10, 2026" in first.text
+    assert "These are 100 of its earlier results, from Jan 1, 2026 to Apr 10, 2026." in oldest.text
+    assert "c0.2.html" in middle.values("a", "href")
+
+
+def test_many_models_stay_on_a_cases_first_page(evalpress):
+    runs = store(*(make_run("P", model=f"m{n}") for n in range(35)))
+    evalpress("build")
+    assert sorted(linked_runs(page("chat/cases/c0.html"))) == sorted(run.id for run in runs)
+
+
+def test_earlier_pages_are_made_again_only_when_their_results_change(evalpress):
+    runs = store(*(make_run("PF", day) for day in range(2, 70, 2)))
+    evalpress("build")
+    earlier = Path("public/chat/cases/c0.2.html")
+    before = earlier.read_bytes()
+    store(make_run("FF", 80))
+    evalpress("build")
+    assert earlier.read_bytes() == before
+    for change in (lambda: store(make_run("FP", 3)), lambda: evalpress("remove", runs[0].id)):
+        change()
+        evalpress("build")
+        assert earlier.read_bytes() != before
+        before = earlier.read_bytes()
+        evalpress("build", "--out", f"cold-{len(before)}")
+        assert contents("public") == contents(f"cold-{len(before)}")
+
+
+@pytest.mark.parametrize(
+    ("fields", "has_diffs"),
+    [
+        ({"status": "pass"}, False),
+        ({"status": "pass", "score": 2, "max": 2}, False),
+        ({"status": "pass", "score": 1, "max": 2}, True),
+        ({"status": "fail"}, True),
+        ({"status": "unscored"}, True),
+    ],
+)
+def test_only_a_full_pass_goes_without_word_diffs(evalpress, fields, has_diffs):
+    def run(day, answer):
+        return make_run([Result(id="a", expected="You have 30 days", output=answer, **fields)], day)
+
+    before, after = store(run(1, "You have thirty days"), run(2, "You have 30 whole days"))
+    evalpress("build")
+    shown = run_page(after, "a")
+    assert shown.html.count("whole</ins>") == (2 if has_diffs else 0)
+    assert ("The answer changed. The previous answer" in shown.text) != has_diffs
+    assert f"../{before.id}/a.html" in shown.values("a", "href")
+
+
+def test_packed_texts_are_searched_and_compared_from_disk(evalpress, tab):
+    def run(day, verdicts):
+        cases = results(verdicts)
+        for case in cases:
+            case.output += " palavra" * 900
+        cases[2].output = "A ação </script> 😀" + cases[2].output
+        return make_run(cases, day)
+
+    first, second = store(run(1, "PPPP"), run(2, "PPFP"))
+    evalpress("build")
+    folder = evalpress.root / "public/chat/runs" / second.id
+    assert (folder / "cases.1.js").stat().st_size < 2000
+    tab.goto((folder / "index.html").as_uri() + "?q=acao")
+    expect(tab.locator(".cases tbody a")).to_have_text(["Question 2?"])
+    tab.goto(
+        (evalpress.root / "public/chat/compare.html").as_uri() + f"?a={first.id}&b={second.id}"
+    )
+    expect(tab.locator("main")).to_contain_text("A ação </script> 😀Another answer 2")
