@@ -1,10 +1,17 @@
 import io
 import json
+import sys
 import zipfile
+import zlib
 
 import pytest
 
 from tests.formats.tools.support import FIXTURES, fixture, ingest, ingest_files
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 
 @pytest.fixture
@@ -45,6 +52,29 @@ def test_a_killed_run_keeps_the_samples_it_finished(evalpress, log):
 def test_an_archive_cut_short_is_refused(evalpress):
     evalpress.write("a.eval", (FIXTURES / "inspect/shop.eval").read_bytes()[:9000])
     assert "damaged or cut short" in evalpress("ingest", "a.eval", code=2).stderr
+
+
+def zstd_archive(frames, declared):
+    """An archive whose header is these frames, and claims to unpack to `declared`."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("header.json", b"".join(map(zstd.compress, frames)))
+        member = archive.getinfo("header.json")
+        member.compress_type, member.file_size, member.CRC = 93, len(declared), zlib.crc32(declared)
+    return packed.getvalue()
+
+
+def test_a_member_may_have_several_zstd_frames(evalpress, log):
+    header = json.dumps(log).encode()
+    archive = zstd_archive([header[:100], header[100:]], header)
+    [run] = ingest(evalpress, evalpress.write("a.eval", archive))
+    assert run.suite == "shop"
+
+
+def test_a_member_that_unpacks_to_more_than_it_declares_is_refused(evalpress, log):
+    header = json.dumps(log).encode()
+    evalpress.write("a.eval", zstd_archive([header, b" " * 2**20], header))
+    assert "not what the archive says" in evalpress("ingest", "a.eval", code=2).stderr
 
 
 def test_a_sample_that_raised_is_an_error(evalpress, log):

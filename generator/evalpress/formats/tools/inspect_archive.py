@@ -2,6 +2,7 @@
 
 import io
 import struct
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from evalpress.files.source import Source
 from evalpress.formats.tools.node import Node, document, sound
 
 _HEADER, _START = "header.json", "_journal/start.json"
-_ZSTANDARD = 93  # a zip method that `zipfile` reads only from Python 3.14
+_ZSTANDARD = 93  # the number of the zip compression method
 _LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and the extra field
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -68,24 +69,28 @@ class Archive:
                 return file.read(member.file_size + 1)
         if member.compress_type != _ZSTANDARD:
             raise ValueError(f"unknown compression method {member.compress_type}")
+        # Inspect splits a large member into several frames, and `zipfile` reads only the first.
         data = _unzstd(self._packed(member), member.file_size + 1)
         if len(data) != member.file_size or zlib.crc32(data) != member.CRC:
             raise ValueError(f"{member.filename!r} is not what the archive says it is")
         return data
 
-    def _packed(self, member: zipfile.ZipInfo) -> memoryview:
+    def _packed(self, member: zipfile.ZipInfo) -> bytes:
         lengths = _LOCAL_HEADER.unpack_from(self._source.data, member.header_offset)
         start = member.header_offset + _LOCAL_HEADER.size + sum(lengths)
-        return memoryview(self._source.data)[start : start + member.compress_size]
+        return self._source.data[start : start + member.compress_size]
 
 
-def _unzstd(packed: memoryview, most: int) -> bytes:
-    import zstandard
+def _unzstd(packed: bytes, most: int) -> bytes:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
 
     try:
-        with zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True) as file:
+        with zstd.open(io.BytesIO(packed)) as file:
             return file.read(most)
-    except zstandard.ZstdError as error:
+    except zstd.ZstdError as error:
         raise ValueError(str(error)) from None
 
 
