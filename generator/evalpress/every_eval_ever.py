@@ -18,6 +18,7 @@ from evalpress.analysis.tasks import scale_of, task_keys
 from evalpress.catalog import Catalog
 from evalpress.errors import UserError
 from evalpress.export import json_lines, timestamp
+from evalpress.files.json_text import as_text
 from evalpress.phrases import say
 from evalpress.schema import Result, Step, Turn
 
@@ -276,7 +277,7 @@ def _step_messages(step: Step, place: int) -> list[Record]:
         own.setdefault("tool_calls", []).append(made)
         answer = call.error if call.result is None else call.result
         if answer is not None:
-            messages.append({"role": "tool", "content": _text(answer), "tool_call_id": [call_id]})
+            messages.append({"role": "tool", "content": as_text(answer), "tool_call_id": [call_id]})
     return messages
 
 
@@ -286,11 +287,7 @@ def _given(**fields: Any) -> Record:
 
 def _as_texts(fields: Record) -> dict[str, str] | None:
     """The schema's free-form tables hold only strings."""
-    return {name: _text(value) for name, value in fields.items() if value is not None} or None
-
-
-def _text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return {name: as_text(value) for name, value in fields.items() if value is not None} or None
 
 
 def _listed(text: str | None) -> list[str]:

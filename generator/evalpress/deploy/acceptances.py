@@ -14,10 +14,11 @@ from evalpress.analysis.summary import Summary
 from evalpress.catalog import Catalog
 from evalpress.config.base import Section
 from evalpress.deploy.git import Git, split_paths
-from evalpress.errors import UserError, key_path
+from evalpress.errors import UserError
 from evalpress.gate.gate import Ruling
 from evalpress.gate.standing import standing_of
 from evalpress.resources import decode
+from evalpress.schema.base import first_error
 
 FOLDER = "accepted"
 _SHAPE = "Each [[accept]] has `suite` and `why`, and may have `cases` and `by`."
@@ -120,6 +121,5 @@ def _parse(data: bytes, path: Path) -> list[Accept]:
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"not valid TOML: {error}", file=path, fix=_SHAPE) from None
     except ValidationError as error:
-        first = error.errors()[0]
-        cause = first["msg"].removeprefix("Value error, ")
-        raise UserError(cause, file=path, place=key_path(first["loc"]), fix=_SHAPE) from None
+        cause, place = first_error(error)
+        raise UserError(cause, file=path, place=place, fix=_SHAPE) from None

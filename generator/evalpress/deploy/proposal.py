@@ -10,6 +10,7 @@ from evalpress.analysis.outcome import current_name
 from evalpress.config import Config, parse_config
 from evalpress.config.sections import SuiteConfig
 from evalpress.deploy.git import Git
+from evalpress.deploy.scaffold import REQUIREMENTS
 from evalpress.errors import UserError
 from evalpress.resources import ProjectDir, decode
 from evalpress.scoring.suite import Suite, require_suite, suite_names
@@ -70,7 +71,7 @@ def read_proposal(git: Git, config: Config, commit: str, main: str, tip: str | N
         before, after = _settings(old, _UNQUOTED_SECTIONS), _settings(config, _UNQUOTED_SECTIONS)
         found.unquoted_settings = sorted(_differing(before, after))
     changed = git.top.changed(base, commit)
-    own = [f"{git.prefix}{name}" for name in ("runs/", "accepted/", "requirements-evalpress.txt")]
+    own = [f"{git.prefix}{name}" for name in ("runs/", "accepted/", REQUIREMENTS)]
     watched = (*own, f"{git.prefix}vendor/evalpress", ".github/actions/evalpress/")
     for path in changed:
         if path.startswith(watched) or (path.startswith(".github/") and "evalpress" in path):

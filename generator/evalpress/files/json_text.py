@@ -3,7 +3,11 @@
 import json
 import math
 import re
+from pathlib import Path
 from typing import Any, NamedTuple
+
+from evalpress.errors import UserError
+from evalpress.files.limits import check_shape
 
 _BLANK = re.compile(r"[\s\ufeff\x1a]*")  # joined files keep their marks
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -39,6 +43,25 @@ def parse_documents(text: str) -> list[Document]:
         value, end = _DECODER.raw_decode(text, start)
         documents.append(Document(line, value))
     return documents
+
+
+def parse_if_json(value: Any) -> Any:
+    """Return the object or list that a text holds as JSON. Anything else stays as it is."""
+    if not isinstance(value, str) or not value.lstrip().startswith(("{", "[")):
+        return value
+    try:
+        (document,) = parse_documents(value)
+        check_shape(document.value, Path())
+    except (ValueError, RecursionError, UserError):
+        return value
+    return document.value
+
+
+def as_text(value: object) -> str:
+    """Return text as it is, and any other value as its JSON."""
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False, default=str)
 
 
 def _skip_blank(text: str, start: int) -> int:

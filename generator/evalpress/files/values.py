@@ -1,17 +1,15 @@
 """Values as people and programs spell them. What can't be read is None, never zero."""
 
-import json
 import math
 import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import date, time
 from functools import lru_cache
+from statistics import fmean
 from typing import Literal
 
-from evalpress.files.dates import to_moment
-
-__all__ = ["decimal_mark", "fold", "is_missing", "to_bool", "to_moment", "to_number", "to_text"]
+from evalpress.files.json_text import as_text
 
 DecimalMark = Literal[".", ","]
 
@@ -99,7 +97,26 @@ def to_text(value: object) -> str | None:
         return value
     if isinstance(value, date | time):
         return value.isoformat()
-    return json.dumps(value, ensure_ascii=False, default=str)
+    return as_text(value)
+
+
+def to_label(value: object) -> str:
+    """Return a name or an id as text. A spreadsheet turns 7 into 7.0, which is the same id."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return (to_text(value) or "").strip()
+
+
+def mean(values: Iterable[float | None]) -> float | None:
+    """Return the mean of the values that are known; None if none is."""
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
+
+
+def total(values: Iterable[float | None]) -> float | None:
+    """Return the sum of the values that are known; None if none is."""
+    known = [value for value in values if value is not None]
+    return sum(known) if known else None
 
 
 def _readings(text: str) -> dict[DecimalMark, float]:

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable
+from typing import NamedTuple, TypeVar
 
 from evalpress.errors import UserError
 from evalpress.files.case_ids import derive_ids
@@ -11,6 +11,9 @@ from evalpress.files.column_names import key_of
 from evalpress.phrases import phrase
 from evalpress.schema import Draft, Result, Status, Totals, digest
 from evalpress.scoring.repeats import merge_repeats
+
+Item = TypeVar("Item")
+Key = TypeVar("Key")
 
 NO_ID = "\0"  # `Result(id=NO_ID, …)` gets its id from `finish_cases`
 # The note on a result whose source lost its question. Ingest looks for it in the run before.
@@ -28,6 +31,14 @@ class Found(NamedTuple):
     result: Result
     place: str | None = None  # for errors: `row 7`
     repeat: Hashable = None  # the epoch or trial, where a case was asked more than once
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """Return the items by their key, with the groups in the order of their first items."""
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
 
 
 def finish_cases(found: Iterable[Result | Found]) -> list[Result]:
@@ -113,11 +124,9 @@ def _counted(name: str, counts: Counter[Status]) -> list[int]:
 
 
 def _name_the_nameless(entries: list[Found]) -> None:
-    rounds: dict[Hashable, list[Result]] = {}
-    for entry in entries:
-        if entry.result.id == NO_ID:
-            rounds.setdefault(entry.repeat, []).append(entry.result)
-    for results in rounds.values():
+    nameless = (entry for entry in entries if entry.result.id == NO_ID)
+    for one_round in grouped(nameless, lambda entry: entry.repeat).values():
+        results = [entry.result for entry in one_round]
         ids = derive_ids([(_asked(result), _told_apart_by(result)) for result in results])
         for result, case_id in zip(results, ids, strict=True):
             result.id = case_id

@@ -5,14 +5,10 @@ AI SDK, Inspect and OpenTelemetry say the same under other keys, so one reader t
 Media is only named here, by its data URL, path or address; `evalpress.media` loads it.
 """
 
-import json
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Literal
 
-from evalpress.errors import UserError
-from evalpress.files import limits
-from evalpress.files.json_text import parse_documents
+from evalpress.files.json_text import as_text, parse_if_json
 from evalpress.schema import Media, Message, Part, Step, ToolCall
 
 Role = Literal["system", "user", "assistant", "tool"]
@@ -33,7 +29,7 @@ _ROLES: dict[str, Role] = {
     "ipython": "tool",
 }
 # OpenAI's few-shot examples are system messages with these names.
-_EXAMPLES: dict[str, Role] = {"example_user": "user", "example_assistant": "assistant"}
+EXAMPLE_ROLES: dict[str, Role] = {"example_user": "user", "example_assistant": "assistant"}
 _TEXTS = ("text", "input_text", "output_text", "summary_text", "reasoning_text", "refusal")
 _REASONING = ("reasoning", "thinking", "redacted_thinking", "redacted_reasoning")
 _MEDIA_WORDS = {"image", "audio", "video", "document", "file", "screenshot", "blob", "uri"}
@@ -142,7 +138,7 @@ def read_calls(value: Any) -> list[ToolCall]:
         if isinstance(item, dict):
             calls.append(_call(item))
         elif item is not None:
-            calls.append(ToolCall(name=_text(item)))
+            calls.append(ToolCall(name=as_text(item)))
     return calls
 
 
@@ -157,7 +153,7 @@ def read_parts(content: Any) -> list[Part]:
 def read_media(block: Any) -> Media:
     """Return the media that a data URL, a path, an address or a typed part names."""
     if not isinstance(block, dict):
-        return Media(media_type="", url=_text(block))
+        return Media(media_type="", url=as_text(block))
     fields = dict(block)
     nested = ("source", "image_url", "input_audio", "audio_url", "video_url", "file", "audio")
     for key in (*nested, "image"):
@@ -319,7 +315,7 @@ def _is_message(item: Fields) -> bool:
 def _role(message: Fields) -> Role | None:
     role = (_first_text(message, "role", "type") or "").strip().lower()
     if role == "system":
-        return _EXAMPLES.get(_first_text(message, "name") or "", "system")
+        return EXAMPLE_ROLES.get(_first_text(message, "name") or "", "system")
     return _ROLES.get(role)
 
 
@@ -373,19 +369,19 @@ def _is_part(block: Any) -> bool:
 
 def _parts(block: Any) -> list[Part]:
     if not isinstance(block, dict):
-        return [] if block is None else [Part(text=_text(block))]
+        return [] if block is None else [Part(text=as_text(block))]
     kind = _kind(block)
     if kind in _REASONING or block.get("thought") is True:
         return [Part(kind="reasoning", text=_reasoning(block))]
     if kind in _TEXTS or (not kind and isinstance(block.get("text"), str)):
         text = _first(block, "text", "content", "refusal")
-        return [] if text is None else [Part(text=_text(text))]
+        return [] if text is None else [Part(text=as_text(text))]
     source = block.get("source")
     if isinstance(source, dict) and source.get("type") == "text":  # a document given as text
-        return [Part(text=_text(source.get("data")))]
+        return [Part(text=as_text(source.get("data")))]
     if not _MEDIA_WORDS.isdisjoint(kind.split("_")):
         return [Part(kind="media", media=read_media(block))]
-    return [Part(text=_text(block))]
+    return [Part(text=as_text(block))]
 
 
 def _reasoning(block: Fields) -> str | None:
@@ -406,7 +402,7 @@ def _call(fields: Fields) -> ToolCall:
     call = ToolCall(
         # A provider's own tools are named by their item's type: `web_search_call`.
         name=name or kind.removesuffix("_call") or "?",
-        arguments=_parsed(_first(inner, *_ARGUMENTS, "parameters", "input_parameters")),
+        arguments=parse_if_json(_first(inner, *_ARGUMENTS, "parameters", "input_parameters")),
         id=_first_name(fields, *_CALL_IDS),
     )
     result = _first(fields, *_RESULTS)
@@ -425,25 +421,13 @@ def _error(fields: Fields, result: Any) -> str | None:
     """Return the error that the source states. A result that only reads like one is a result."""
     error = fields.get("error")
     if isinstance(error, dict):
-        return _first_text(error, "message", "type") or _text(error)
+        return _first_text(error, "message", "type") or as_text(error)
     if error and error is not True:
-        return _text(error)
+        return as_text(error)
     flagged = error or fields.get("is_error") is True or fields.get("isError") is True
     if flagged or fields.get("status") in ("error", "failed"):
-        return _text(result) if result else "error"
+        return as_text(result) if result else "error"
     return None
-
-
-def _parsed(arguments: Any) -> Any:
-    """Return arguments that were written as JSON text as data. Broken JSON stays as it is."""
-    if not isinstance(arguments, str) or not arguments.lstrip().startswith(("{", "[")):
-        return arguments
-    try:
-        (document,) = parse_documents(arguments)
-        limits.check_shape(document.value, Path())
-    except (ValueError, RecursionError, UserError):
-        return arguments
-    return document.value
 
 
 def _first(fields: Fields, *keys: str) -> Any:
@@ -466,7 +450,3 @@ def _first_name(fields: Fields, *keys: str) -> str | None:
         if isinstance(value := fields.get(key), str | int) and value != "":
             return str(value)
     return None
-
-
-def _text(value: Any) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from evalpress.errors import UserError, did_you_mean, key_path
+from evalpress.errors import UserError, did_you_mean
 from evalpress.files.source import Source
 from evalpress.formats.base import Format, NotResults, Reading
 from evalpress.formats.homemade import HOMEMADE_FORMATS, RUN_FILE
 from evalpress.formats.stored import STORED
 from evalpress.schema import Draft, Origin
+from evalpress.schema.base import first_error
 from evalpress.scoring.meaning import choose_headline, explain_metrics
 
 # What a reader raises when a value is absent or can't be read.
@@ -98,9 +99,8 @@ def read_drafts(source: Source, format: Format, reading: Reading) -> list[Draft]
     try:
         drafts = format.read(source, reading)
     except ValidationError as error:
-        first = error.errors()[0]
-        cause = first["msg"].removeprefix("Value error, ")
-        raise UserError(cause, place=key_path(first["loc"]), fix=_DAMAGED) from None
+        cause, place = first_error(error)
+        raise UserError(cause, place=place, fix=_DAMAGED) from None
     except _READER_BUGS as error:
         raise source.json_fault or _reader_bug(format, error) from error
     except _BAD_DATA as error:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from pydantic import ValidationError
 
 from evalpress.config import Config
-from evalpress.errors import UserError, key_path, path_error
+from evalpress.errors import UserError, path_error
 from evalpress.files.source import Source
 from evalpress.formats.base import Ambiguous, Asker, Choice, NotResults
 from evalpress.formats.registry import detect_format, format_named, is_companion, read_drafts
@@ -29,6 +29,7 @@ from evalpress.media.loading import MediaLoader
 from evalpress.privacy import mask_text, protect
 from evalpress.resources import ProjectDir
 from evalpress.schema import Run
+from evalpress.schema.base import first_error
 from evalpress.schema.run import answers_hash
 from evalpress.schema.settings import gather_prompt
 from evalpress.scoring.meaning import assumptions
@@ -144,8 +145,7 @@ class Ingest:
                 error.file = error.file or source.path
                 receipt.error = error
         except ValidationError as error:
-            first = error.errors()[0]
-            cause, place = first["msg"].removeprefix("Value error, "), key_path(first["loc"])
+            cause, place = first_error(error)
             receipt.error = UserError(cause, file=source.path, place=place, fix="Fix that value.")
         except OSError as error:
             receipt.error = path_error(error, source.path)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from evalpress.errors import UserError
 from evalpress.files.source import Source
+from evalpress.files.values import total
 from evalpress.formats.cases import TraceIds, trace_ids_of_tries
 from evalpress.schema import Answer, Draft, Result
 from evalpress.scoring.repeats import SUMMED
@@ -91,6 +92,5 @@ def _show_a_try(case: Result) -> None:
         if not case.steps and (attempt.status, attempt.output) == (case.status, case.output):
             case.steps, case.tool_calls = attempt.steps, attempt.tool_calls
     for name in SUMMED:
-        spent = [value for one in case.attempts if (value := getattr(one, name)) is not None]
-        if spent and getattr(case, name) is None:
-            setattr(case, name, sum(spent))
+        if getattr(case, name) is None and case.attempts:
+            setattr(case, name, total(getattr(one, name) for one in case.attempts))

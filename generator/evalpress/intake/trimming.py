@@ -3,9 +3,8 @@
 This comes after scoring and masking, so checks see everything and no secret is cut in half.
 """
 
-import json
-
 from evalpress.config.sections import HistoryConfig, Keep
+from evalpress.files.json_text import as_text
 from evalpress.phrases import phrase
 from evalpress.schema import Answer, Result, Run, ToolCall
 
@@ -43,9 +42,7 @@ def _drop_steps(answer: Answer) -> None:
 
 
 def _cut(call: ToolCall) -> None:
-    text = call.result
-    if not isinstance(text, str):
-        text = json.dumps(text, ensure_ascii=False)
+    text = as_text(call.result)
     if len(text) > MOST_RESULT_CHARACTERS:
         call.result = text[:MOST_RESULT_CHARACTERS]
         call.cut += len(text) - MOST_RESULT_CHARACTERS

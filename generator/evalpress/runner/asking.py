@@ -13,6 +13,7 @@ from pydantic import ValidationError
 
 from evalpress.config.privacy import PrivacyConfig
 from evalpress.files.model_names import without_release
+from evalpress.files.values import total
 from evalpress.formats.messages import has_more_than_text
 from evalpress.phrases import phrase
 from evalpress.privacy import mask_record, secrets_in
@@ -181,7 +182,7 @@ def _facts(blank: Result, replies: Sequence[Reply]) -> dict[str, Any]:
     tools = [reply.tool_calls for reply in replies if reply.tool_calls is not None]
     notes = dict.fromkeys(_FINISH_NOTES.get(reply.finish_reason or "") for reply in replies)
     return {
-        **{name: _total(getattr(reply, name) for reply in replies) for name in _SUMMED},
+        **{name: total(getattr(reply, name) for reply in replies) for name in _SUMMED},
         "first_token_ms": replies[0].first_token_ms,
         "stop_reason": replies[-1].finish_reason,
         "output_media": [media for reply in replies for media in reply.output_media],
@@ -203,8 +204,8 @@ def _own_verdict(checks: Sequence[Check]) -> dict[str, Any]:
     worth = [check for check in checks if check.max and check.passed is not None]
     return {
         "status": "pass" if all(verdicts) else "fail",
-        "score": _total(check.score for check in worth),
-        "max": _total(check.max for check in worth),
+        "score": total(check.score for check in worth),
+        "max": total(check.max for check in worth),
     }
 
 
@@ -214,11 +215,6 @@ def _failed(result: Result, error: CallError) -> Result:
     # These were of the earlier turns only.
     result.score = result.latency_ms = result.first_token_ms = result.stop_reason = None
     return result
-
-
-def _total(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return sum(known) if known else None
 
 
 def _last(values: Iterable[str | None]) -> str | None:

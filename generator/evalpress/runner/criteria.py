@@ -16,6 +16,7 @@ from evalpress.files.json_path import pick
 from evalpress.phrases import phrase
 from evalpress.runner.failures import CallError
 from evalpress.schema import Judgment, Result, Scorer, Turn, digest, split_reasoning
+from evalpress.scoring.judging import SCORE_PREFIX
 
 _ROLE = (
     "You grade a chat assistant. You get a JSON object with a question and the assistant's "
@@ -65,7 +66,7 @@ class Criterion:
     @property
     def key(self) -> str:
         """Its name among a run's metrics, where a file may have its own `correctness`."""
-        return f"judge_{self.name}"
+        return SCORE_PREFIX + self.name
 
     @property
     def is_verdict(self) -> bool:

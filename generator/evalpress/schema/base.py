@@ -3,7 +3,17 @@
 from datetime import UTC, datetime
 from typing import Annotated, ClassVar
 
-from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field, JsonValue
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BaseModel,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationError,
+)
+
+from evalpress.errors import key_path
 
 FORMAT_VERSION = 2
 
@@ -17,6 +27,12 @@ class Record(BaseModel):
     """Strict about keys and numbers, so that damage is noticed. Missing is None, never zero."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+def first_error(error: ValidationError) -> tuple[str, str]:
+    """Return the cause and the place of the first thing that pydantic refused."""
+    first = error.errors()[0]
+    return first["msg"].removeprefix("Value error, "), key_path(first["loc"])
 
 
 class Phrase(Record):

@@ -1,8 +1,9 @@
 """Several tries at one case make one result: repeats are never more cases."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
+from evalpress.files.values import mean, total
 from evalpress.schema import Attempt, Result, Status, Turn
 
 _WORST_FIRST: tuple[Status, ...] = ("fail", "error", "pass", "unscored", "skipped")
@@ -67,23 +68,17 @@ def merge_repeats(tries: Sequence[Result]) -> Result:
     merged.category = next((one.category for one in (merged, *tries) if one.category), None)
     names = dict.fromkeys(name for one in tries for name in one.metrics)
     merged.metrics = {n: fmean(t.metrics[n] for t in tries if n in t.metrics) for n in names}
-    merged.latency_ms = _mean(one.latency_ms for one in tries)
+    merged.latency_ms = mean(one.latency_ms for one in tries)
     # Over the same tries as the latency, or the first token could come after the last.
     timed = [one for one in tries if one.latency_ms is not None] or tries
     firsts = [one.first_token_ms for one in timed]
-    merged.first_token_ms = None if None in firsts else _mean(firsts)
+    merged.first_token_ms = None if None in firsts else mean(firsts)
     for name in SUMMED:
-        spent = [value for one in tries if (value := getattr(one, name)) is not None]
-        setattr(merged, name, sum(spent) if spent else None)
+        setattr(merged, name, total(getattr(one, name) for one in tries))
     judged = [one for one in tries if one.status in ("pass", "fail", "error")]
-    if (most := _mean(one.max for one in tries)) is not None:
+    if (most := mean(one.max for one in tries)) is not None:
         merged.max = most
-        merged.score = _mean(0.0 if one.status == "error" else one.score for one in tries)
+        merged.score = mean(0.0 if one.status == "error" else one.score for one in tries)
     elif 0 < sum(one.status == "pass" for one in judged) < len(judged):
         merged.score, merged.max = fmean(one.status == "pass" for one in judged), 1.0
     return merged
-
-
-def _mean(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return fmean(known) if known else None

@@ -1,24 +1,24 @@
 """Reading a table by its plan. Nothing here guesses."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from typing import Any
 from unicodedata import normalize
 
 from pydantic import ValidationError
 
-from evalpress.errors import UserError, key_path
+from evalpress.errors import UserError
 from evalpress.files.dates import to_moment
 from evalpress.files.values import DecimalMark, decimal_mark, is_missing, to_number, to_text
 from evalpress.formats import messages
 from evalpress.formats.base import Ambiguous, Reading
-from evalpress.formats.cases import NO_ID, Found, finish_cases
+from evalpress.formats.cases import NO_ID, Found, finish_cases, grouped
 from evalpress.formats.homemade import names, values
 from evalpress.formats.homemade.head import Head, compare_with_cases
-from evalpress.formats.homemade.table import Column, Table
+from evalpress.formats.homemade.table import Column, Table, place_of
 from evalpress.phrases import phrase
 from evalpress.schema import Check, Draft, Judgment, Message, Result, Status
+from evalpress.schema.base import first_error
 from evalpress.schema.plan import Plan
 from evalpress.scoring.meaning import direction_of
 
@@ -218,10 +218,10 @@ def _find_caught_errors(rows: list[Values], remarks: list[str]) -> None:
 
 def make_drafts(rows: list[Values], table: Table, head: Head) -> list[Draft]:
     """Return a run for each model, prompt or day among the rows."""
-    groups = _grouped(range(len(rows)), lambda row: tuple(map(rows[row].get, names.RUN_KEYS)))
+    groups = grouped(range(len(rows)), lambda row: tuple(map(rows[row].get, names.RUN_KEYS)))
     naming = (*names.naming_fields({name for row in rows for name in row}), "repeat")
     drafts = []
-    for run in (run for group in groups for run in _by_date(group, rows, naming)):
+    for run in (run for group in groups.values() for run in _by_date(group, rows, naming)):
         facts = dict(head.facts)
         for name in (*names.RUN_FIELDS.keys() - {"date", "run"}, "settings"):
             if value := next((rows[row][name] for row in run if name in rows[row]), None):
@@ -255,19 +255,12 @@ def _by_date(group: list[int], rows: list[Values], naming: tuple[str, ...]) -> l
 
     if not all("date" in rows[row] for row in group) or are_runs([group]):
         return [group]
-    by_day = _grouped(group, lambda row: rows[row]["date"].date())
+    by_day = list(grouped(group, lambda row: rows[row]["date"].date()).values())
     if are_runs(by_day):
         return by_day
-    by_time = _grouped(group, lambda row: rows[row]["date"])
+    by_time = list(grouped(group, lambda row: rows[row]["date"]).values())
     # Where each row has a time of its own, times tell rows apart, not runs.
     return by_time if len(by_time) <= len(group) / 2 and are_runs(by_time) else [group]
-
-
-def _grouped(rows: Iterable[int], key: Callable[[int], Hashable]) -> list[list[int]]:
-    groups: dict[Hashable, list[int]] = {}
-    for row in rows:
-        groups.setdefault(key(row), []).append(row)
-    return list(groups.values())
 
 
 def _result(row: Values, place: str) -> Result:
@@ -278,9 +271,8 @@ def _result(row: Values, place: str) -> Result:
         fields |= _scores(row, place) | {"judge": _judge(row)} | row.get("stored", {})
         result = Result.model_validate(fields)
     except ValidationError as error:
-        first = error.errors()[0]
-        where = f"{place}{'.' if place.endswith(']') else ', '}{key_path(first['loc'])}"
-        raise UserError(first["msg"], place=where, fix="Fix that value.") from None
+        cause, key = first_error(error)
+        raise UserError(cause, place=place_of(place, key), fix="Fix that value.") from None
     result.status = row.get("final_status") or _status(row, result)
     if result.status == "error":
         result.error = row.get("error") or row.get("reason")

@@ -9,8 +9,9 @@ from typing import Any
 
 from evalpress.errors import UserError
 from evalpress.files.column_names import key_of
+from evalpress.files.dates import to_moment
 from evalpress.files.source import Source
-from evalpress.files.values import fold, is_missing, to_bool, to_moment, to_number
+from evalpress.files.values import fold, is_missing, to_bool, to_number
 from evalpress.formats.base import Reading
 from evalpress.formats.cases import check_figure, check_totals
 from evalpress.formats.homemade import names

@@ -148,8 +148,7 @@ class Table:
         return self._nested.get(spelling) or self._at_path(spelling) or self._derived(spelling)
 
     def place(self, row: int, name: str) -> str:
-        place = self.rows[row].place
-        return f"{place}.{name}" if place.endswith("]") else f"{place}, {name}"
+        return place_of(self.rows[row].place, name)
 
     def samples(self) -> dict[str, str]:
         """Return a value of each column that has one, to show to someone who must choose."""
@@ -212,6 +211,11 @@ class Table:
                 elif given.key != "result" and given.child_keys.isdisjoint(names.ANSWERED):
                     whole.add(given)
         return whole
+
+
+def place_of(row: str, name: str) -> str:
+    """Return a cell's place: `cases[6].score` in JSON, and `row 7, score` in a table."""
+    return f"{row}.{name}" if row.endswith("]") else f"{row}, {name}"
 
 
 def negation(word: str, column: Column) -> Column:

@@ -14,7 +14,15 @@ from evalpress.errors import UserError
 from evalpress.files.column_names import key_of
 from evalpress.files.dates import to_moment
 from evalpress.files.json_text import parse_documents
-from evalpress.files.values import DecimalMark, fold, is_missing, to_bool, to_number, to_text
+from evalpress.files.values import (
+    DecimalMark,
+    fold,
+    is_missing,
+    to_bool,
+    to_label,
+    to_number,
+    to_text,
+)
 from evalpress.formats import messages
 from evalpress.formats.homemade.names import ANSWER, CASE_FIELDS
 from evalpress.schema import Check, Judgment, Media, Record, Status, ToolCall, Turn
@@ -58,12 +66,10 @@ _LONGEST_LITERAL = 200_000  # Python's parser needs a hundred times a text's siz
 
 
 def label(value: Any) -> str:
-    """Return a name or an id. A spreadsheet turns 7 into 7.0, which must stay the same id."""
+    """Return a name or an id."""
     if isinstance(value, dict | list):
         raise ValueError("a name")
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return (to_text(value) or "").strip()
+    return to_label(value)
 
 
 def _suite(value: Any) -> str:

@@ -8,11 +8,11 @@ from pydantic.alias_generators import to_snake
 
 from evalpress.errors import UserError
 from evalpress.files.source import Source
+from evalpress.files.values import total
 from evalpress.formats.base import Format, NotResults, Reading
 from evalpress.formats.messages import read_parts, read_steps
 from evalpress.formats.tools.common import SHARE, merged, read_as_homemade, set_tokens
-from evalpress.formats.tools.node import Node, document
-from evalpress.formats.tools.trials import total, total_count
+from evalpress.formats.tools.node import Node, document, total_count
 from evalpress.phrases import phrase
 from evalpress.schema import Answer, Check, Draft, Result, Scorer, Status, Step, Turn, digest
 
@@ -112,7 +112,7 @@ def _result(row: Node) -> Result:
     if not any(pair["expected_invocation"] for pair in pairs):  # the user is simulated
         result.case_hash = digest(case_id)[:12]
     _add_usage(result, _all_events(row))
-    if seconds := total(pair["actual_invocation"]["duration"] for pair in pairs):
+    if seconds := total(pair["actual_invocation"]["duration"].amount for pair in pairs):
         result.latency_ms = seconds * 1000
 
     metrics = list(row["overall_eval_metric_results"])

@@ -4,10 +4,10 @@ import re
 
 from evalpress.files.source import Source
 from evalpress.files.tables import read_table
-from evalpress.files.values import fold
+from evalpress.files.values import fold, mean
 from evalpress.formats.base import Format, Reading
-from evalpress.formats.cases import NO_ID, check_figure, finish_cases
-from evalpress.formats.tools.common import SHARE, grouped, mean, read_as_homemade
+from evalpress.formats.cases import NO_ID, check_figure, finish_cases, grouped
+from evalpress.formats.tools.common import SHARE, read_as_homemade
 from evalpress.formats.tools.node import Node, lines
 from evalpress.phrases import phrase
 from evalpress.schema import Draft, Judgment, Result, Scorer, Totals

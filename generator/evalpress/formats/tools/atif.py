@@ -4,11 +4,12 @@ import os
 from pathlib import Path
 
 from evalpress.files.source import Source
+from evalpress.files.values import total
 from evalpress.formats.messages import read_parts, set_result
 from evalpress.formats.tools import chat
 from evalpress.formats.tools.common import set_tokens
-from evalpress.formats.tools.node import Node, document, sound
-from evalpress.formats.tools.trials import last_reply, task_of, total, total_count
+from evalpress.formats.tools.node import Node, document, sound, total_count
+from evalpress.formats.tools.trials import last_reply, task_of
 from evalpress.schema import Media, Part, Result, Step, ToolCall
 
 _MOUNT = "/logs/agent/"  # the trajectory's folder, as the agent's container saw it
@@ -46,7 +47,7 @@ class Trajectory:
         set_tokens(result, sent, received, cached=count("cached_tokens"))
         result.cost = self._totals["total_cost_usd"].amount
         if result.cost is None:
-            result.cost = total(step["cost_usd"] for step in self._metrics)
+            result.cost = total(step["cost_usd"].amount for step in self._metrics)
 
     def _read(self, top: Node, folder: Path, agent: str | None) -> list[Step]:
         steps = []

@@ -11,10 +11,10 @@ from evalpress.errors import UserError, did_you_mean
 from evalpress.files.column_names import CASE_COLUMNS, key_of
 from evalpress.files.source import Source
 from evalpress.formats.base import Format, Reading
-from evalpress.formats.cases import NO_ID, finish_cases
+from evalpress.formats.cases import NO_ID, finish_cases, grouped
 from evalpress.formats.messages import has_more_than_text, is_conversation, read_steps
 from evalpress.formats.tools import chat
-from evalpress.formats.tools.common import SHARE, grouped, read_as_homemade, verdict
+from evalpress.formats.tools.common import SHARE, read_as_homemade, verdict
 from evalpress.formats.tools.node import Node, document, lines
 from evalpress.phrases import phrase
 from evalpress.schema import Check, Draft, Result, Scorer, digest
@@ -62,7 +62,7 @@ class _Measure:
         names = [f"{self.name}_{aspect}", f"{self.name}_score_{aspect}"]
         if self.name == "score":
             names.append(aspect)
-        return next((row[prefix + name] for name in names if row[prefix + name]), Node())
+        return row.first(*(prefix + name for name in names))
 
     @property
     def label(self) -> str:

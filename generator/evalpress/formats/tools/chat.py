@@ -8,6 +8,7 @@ import json
 from contextlib import suppress
 
 from evalpress.formats.messages import (
+    EXAMPLE_ROLES,
     has_more_than_text,
     read_calls,
     read_parts,
@@ -18,8 +19,6 @@ from evalpress.formats.tools.node import Node
 from evalpress.schema import Answer, Media, Message, Result, Step, ToolCall
 
 _ROLES = {"human": "user", "ai": "assistant", "developer": "system"}
-# OpenAI's few-shot examples are system messages with these names.
-_EXAMPLES = {"example_user": "user", "example_assistant": "assistant"}
 
 
 def content(node: Node) -> str | None:
@@ -49,7 +48,7 @@ def messages(conversation: Node) -> list[Message]:
 
 def _role(message: Node) -> str:
     role = (message["role"] or message["type"]).name or "user"
-    return _EXAMPLES.get(message["name"].name or "") or _ROLES.get(role, role)
+    return EXAMPLE_ROLES.get(message["name"].name or "") or _ROLES.get(role, role)
 
 
 def as_messages(prompt: Node) -> Node:

@@ -2,22 +2,18 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from datetime import datetime
-from statistics import fmean
-from typing import TypeVar
 
 from evalpress.errors import UserError
 from evalpress.files.source import Source
+from evalpress.files.values import mean
 from evalpress.formats.base import Reading
-from evalpress.formats.cases import check_figure
+from evalpress.formats.cases import check_figure, grouped
 from evalpress.formats.homemade import HOMEMADE_FORMATS
-from evalpress.formats.tools.node import Node
+from evalpress.formats.tools.node import Node, total_count
 from evalpress.schema import Answer, Draft, Result, Scorer, Status, digest
 from evalpress.scoring.repeats import merge_repeats
-
-Item = TypeVar("Item")
-Key = TypeVar("Key")
 
 # pytest numbers the parameters that it can't print: `test_chat[test_case0]`.
 NUMBERED_PARAMETER = re.compile(r"^([^\[]*+)\[(?:[A-Za-z_]*\d+|.*-[A-Za-z_]+\d+)\]$")
@@ -36,20 +32,15 @@ GENERATION = (
 )
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    groups: dict[Key, list[Item]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
-
-
 def merged(results: Iterable[Result]) -> list[Result]:
     """One case an id, for tools where a repeated id is another try."""
     return [merge_repeats(tries) for tries in grouped(results, lambda r: r.id).values()]
 
 
 def verdict(passed: bool | None) -> Status:
-    return "unscored" if passed is None else "pass" if passed else "fail"
+    if passed is None:
+        return "unscored"
+    return "pass" if passed else "fail"
 
 
 def set_tokens(
@@ -89,16 +80,15 @@ def set_tokens(
 def add_openai_usage(answer: Answer, usages: list[Node]) -> None:
     """Record the sum of some calls' `usage`, as the chat protocol writes it."""
 
-    def summed(counts: Iterable[Node]) -> int | None:
-        return sum(one.count or 0 for one in counts) or None
-
     set_tokens(
         answer,
-        summed(usage["prompt_tokens"] for usage in usages),
-        summed(usage["completion_tokens"] for usage in usages),
-        summed(usage["total_tokens"] for usage in usages),
-        cached=summed(usage["prompt_tokens_details"]["cached_tokens"] for usage in usages),
-        reasoning=summed(one["completion_tokens_details"]["reasoning_tokens"] for one in usages),
+        total_count(usage["prompt_tokens"] for usage in usages),
+        total_count(usage["completion_tokens"] for usage in usages),
+        total_count(usage["total_tokens"] for usage in usages),
+        cached=total_count(usage["prompt_tokens_details"]["cached_tokens"] for usage in usages),
+        reasoning=total_count(
+            one["completion_tokens_details"]["reasoning_tokens"] for one in usages
+        ),
     )
 
 
@@ -120,11 +110,6 @@ def suite_name(tasks: Iterable[str]) -> str | None:
 
 def earliest(times: Iterable[Node], reading: Reading) -> datetime | None:
     return min(filter(None, (reading.moment(time.value) for time in times)), default=None)
-
-
-def mean(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return fmean(known) if known else None
 
 
 def metric_names(cases: Iterable[Result]) -> list[str]:

@@ -9,9 +9,9 @@ from evalpress.files.case_ids import is_throwaway
 from evalpress.files.source import Source
 from evalpress.files.values import fold
 from evalpress.formats.base import Format, Reading
-from evalpress.formats.cases import NO_ID, check_totals, finish_cases
+from evalpress.formats.cases import NO_ID, check_totals, finish_cases, grouped
 from evalpress.formats.tools import chat
-from evalpress.formats.tools.common import NUMBERED_PARAMETER, grouped, scale_of, verdict
+from evalpress.formats.tools.common import NUMBERED_PARAMETER, scale_of, verdict
 from evalpress.formats.tools.node import Node, document
 from evalpress.phrases import phrase
 from evalpress.privacy import storable_settings
@@ -68,7 +68,7 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     test_file = PureWindowsPath(run["testFile"].name or "").stem  # reads both kinds of slash
     draft = Draft(
         suite=run["datasetAlias"].name or test_file or None,
-        model=next((settings[key].name for key in _MODEL_KEYS if settings[key]), None),
+        model=settings.first(*_MODEL_KEYS).name,
         judge_model=", ".join(judges) or None,
         dataset_version=run["datasetVersion"].name,
         cases=finish_cases(_result(row, names) for row in rows),

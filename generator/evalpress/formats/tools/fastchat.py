@@ -6,17 +6,11 @@ from statistics import fmean
 
 from evalpress.errors import UserError
 from evalpress.files.source import Source
+from evalpress.files.values import mean
 from evalpress.formats.base import Format, Reading
+from evalpress.formats.cases import grouped
 from evalpress.formats.tools import chat
-from evalpress.formats.tools.common import (
-    SHARE,
-    add_openai_usage,
-    agrees,
-    earliest,
-    grouped,
-    mean,
-    merged,
-)
+from evalpress.formats.tools.common import SHARE, add_openai_usage, agrees, earliest, merged
 from evalpress.formats.tools.node import Node, lines, sound
 from evalpress.phrases import phrase
 from evalpress.schema import Choice, Draft, Judgment, Message, Result, Scorer, Turn

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from evalpress.errors import UserError
 from evalpress.files.dates import to_moment
 from evalpress.files.source import Source
+from evalpress.files.values import total
 from evalpress.formats.base import Format, NotResults, Reading
-from evalpress.formats.cases import NO_ID, check_figure, finish_cases
+from evalpress.formats.cases import NO_ID, check_figure, finish_cases, grouped
 from evalpress.formats.tools.atif import Trajectory, add_steps, is_trajectory
-from evalpress.formats.tools.common import earliest, grouped, merged, set_tokens
-from evalpress.formats.tools.node import Node, document, sound
-from evalpress.formats.tools.trials import REWARD, add_trials, is_full, total, total_count
+from evalpress.formats.tools.common import earliest, merged, metric_names, set_tokens
+from evalpress.formats.tools.node import Node, document, sound, total_count
+from evalpress.formats.tools.trials import REWARD, add_trials, is_full
 from evalpress.phrases import phrase
 from evalpress.schema import Check, Draft, Origin, Result, Scorer, Step, digest
 
@@ -150,7 +151,7 @@ def _draft(trials: Sequence[_Trial], job: Node, reading: Reading) -> Draft:
     )
     results = [trial.result for trial in trials]
     rewards = [result.metrics.get(REWARD, 0.0) for result in results]
-    for name in dict.fromkeys(name for result in results for name in result.metrics):
+    for name in metric_names(results):
         draft.scorers[name] = Scorer(direction="higher") if name == REWARD else Scorer()
     add_trials(draft, results)
     stated_model = first["agent_info"]["model_info"]["name"].name
@@ -205,7 +206,7 @@ def _add_usage(result: Result, stages: Sequence[Node], trajectories: Sequence[Tr
         received = total_count(usage["n_output_tokens"] for usage in usages)
         cached = total_count(usage["n_cache_tokens"] for usage in usages)
         set_tokens(result, sent, received, cached=cached)
-    if (cost := total(usage["cost_usd"] for usage in usages)) is not None:
+    if (cost := total(usage["cost_usd"].amount for usage in usages)) is not None:
         result.cost = cost
     for stage in stages:
         began = to_moment(stage["agent_execution"]["started_at"].value)

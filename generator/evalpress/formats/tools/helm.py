@@ -4,16 +4,16 @@ import re
 
 from evalpress.errors import UserError
 from evalpress.files.source import Source
+from evalpress.files.values import mean
 from evalpress.formats.base import Format, Reading
+from evalpress.formats.cases import grouped
 from evalpress.formats.messages import read_media
 from evalpress.formats.tools import chat
 from evalpress.formats.tools.common import (
     GENERATION,
     earliest,
-    grouped,
     keep_reported,
     lead_with,
-    mean,
     merged,
     metric_names,
     verdict,

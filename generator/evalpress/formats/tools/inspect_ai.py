@@ -5,13 +5,13 @@ from typing import Any
 
 from evalpress.files.repositories import web_address
 from evalpress.files.source import Source
+from evalpress.files.values import mean
 from evalpress.formats.base import Format, Reading
 from evalpress.formats.cases import check_totals
 from evalpress.formats.tools.common import (
     GENERATION,
     agrees,
     lead_with,
-    mean,
     merged,
     scale_of,
     success_rate,

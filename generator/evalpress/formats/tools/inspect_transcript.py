@@ -7,8 +7,9 @@ sub-agent did, and which calls were a scorer's.
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from evalpress.formats.cases import grouped
 from evalpress.formats.messages import read_steps
-from evalpress.formats.tools.common import grouped, set_tokens
+from evalpress.formats.tools.common import set_tokens
 from evalpress.formats.tools.node import Node
 from evalpress.schema import Result, Step
 

@@ -1,7 +1,6 @@
 """JUnit XML, as pytest and most other test runners write it."""
 
 import re
-from datetime import datetime
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
@@ -12,8 +11,8 @@ from evalpress.files import limits
 from evalpress.files.source import Source
 from evalpress.files.values import fold
 from evalpress.formats.base import Format, Reading
-from evalpress.formats.cases import check_totals
-from evalpress.formats.tools.common import NUMBERED_PARAMETER, grouped, merged
+from evalpress.formats.cases import check_totals, grouped
+from evalpress.formats.tools.common import NUMBERED_PARAMETER, earliest, merged
 from evalpress.formats.tools.node import Node
 from evalpress.phrases import phrase
 from evalpress.schema import Attempt, Check, Draft, Result, Totals, digest
@@ -48,7 +47,7 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     draft = Draft(
         suite=_suite_name(root, suites),
         model=(settings["model"] or settings["modelo"]).name,
-        started_at=None if reading.dated else _start([root, *suites], reading),
+        started_at=earliest((Node(one.get("timestamp")) for one in (root, *suites)), reading),
         prompt_version=settings["prompt_version"].name,
         cases=merged(results),
     )
@@ -80,12 +79,6 @@ def _parse(source: Source) -> Element:
         if not (level := [child for element in level for child in element]):
             return root
     raise limits.too_deep(source.path)
-
-
-def _start(suites: list[Element], reading: Reading) -> datetime | None:
-    """Some runners write the time in the machine's own way, as 03/04/2026."""
-    times = (reading.moment(suite.get("timestamp")) for suite in suites)
-    return min(filter(None, times), default=None)
 
 
 def _was_interrupted(case: Element) -> bool:

@@ -6,16 +6,14 @@ from typing import Any
 
 from evalpress.errors import UserError
 from evalpress.files.source import Source
-from evalpress.files.values import fold
+from evalpress.files.values import fold, mean
 from evalpress.formats.base import Format, Reading
-from evalpress.formats.cases import check_totals
+from evalpress.formats.cases import check_totals, grouped
 from evalpress.formats.tools import chat
 from evalpress.formats.tools.common import (
     GENERATION,
-    grouped,
     keep_reported,
     lead_with,
-    mean,
     metric_names,
     suite_name,
     verdict,
@@ -134,10 +132,7 @@ def _arguments(given: Node) -> Node:
 
 def _model(top: Node) -> str | None:
     """`config.model` is only the backend, such as `hf` or `vllm`."""
-    given = top["config"]["model_args"]
-    if not given.has():
-        pairs = (part.partition("=") for part in (given.text or "").split(","))
-        given = Node({key.strip(): value for key, _, value in pairs})
+    given = _arguments(top["config"]["model_args"])
     named = [] if _RANDOM_NAME.fullmatch(top["model_name"].name or "") else [top["model_name"]]
     candidates = [*(given[key] for key in _MODEL_ARGUMENTS), *named, top["config"]["model"]]
     return next((one.name for one in candidates if one.name), None)

@@ -5,8 +5,9 @@ import re
 
 from evalpress.files.source import Source
 from evalpress.formats.base import Format, Reading
+from evalpress.formats.cases import grouped
 from evalpress.formats.messages import read_media, read_steps, split_exchange
-from evalpress.formats.tools.common import earliest, grouped, read_as_homemade, set_tokens
+from evalpress.formats.tools.common import earliest, read_as_homemade, set_tokens
 from evalpress.formats.tools.node import Node, lines
 from evalpress.formats.tools.trials import REWARD, add_trials
 from evalpress.schema import Draft, Result, Step
@@ -78,7 +79,7 @@ def _rollout(row: Node) -> Result:
     for name, value in request["metadata"].fields.items():
         if name.endswith(("audio_url", "audio_data", "image_url", "video_url")) and value.text:
             exchange.attachments.append(read_media(value.text))
-    expected = next((row[key].text for key in _EXPECTED if row[key]), None)
+    expected = row.first(*_EXPECTED).text
     result = Result(id="?", expected=expected, **exchange.fields())
     result.id = row["_ng_task_index"].name or result.case_key()
     result.stop_reason = response["incomplete_details"]["reason"].name

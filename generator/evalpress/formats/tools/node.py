@@ -1,11 +1,11 @@
 """A place in another tool's JSON, whose shape changes from one release to the next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from evalpress.errors import UserError
 from evalpress.files.source import Source
-from evalpress.files.values import fold, to_bool, to_number, to_text
+from evalpress.files.values import fold, to_bool, to_label, to_number, to_text
 
 
 class Node:
@@ -33,6 +33,13 @@ class Node:
     def has(self, *keys: str) -> bool:
         return isinstance(self.value, dict) and all(key in self.value for key in keys)
 
+    def first(self, *keys: str) -> "Node":
+        """Return the first of these keys that holds something."""
+        for key in keys:
+            if found := self[key]:
+                return found
+        return Node()
+
     @property
     def is_list(self) -> bool:
         return isinstance(self.value, list)
@@ -59,10 +66,8 @@ class Node:
 
     @property
     def name(self) -> str | None:
-        """Text that names something, and so is never blank. pandas turns the id 81 into 81.0."""
-        if isinstance(self.value, float) and self.value.is_integer():
-            return str(int(self.value))
-        return (self.text or "").strip() or None
+        """Text that names something, and so is never blank."""
+        return to_label(self.value) or None
 
     @property
     def keyword(self) -> str:
@@ -107,6 +112,11 @@ class Node:
     def pick(self, *keys: str) -> dict[str, Any]:
         """Only these keys, where they hold something: the rest of a configuration stays out."""
         return {key: self[key].value for key in keys if self[key]}
+
+
+def total_count(counts: Iterable[Node]) -> int | None:
+    """Return the sum of some counts. Tools write 0 for one that they don't have."""
+    return sum(one.count or 0 for one in counts) or None
 
 
 def document(source: Source | None) -> Node:

@@ -1,16 +1,16 @@
 """OpenAI evals: the JSON Lines log of `oaieval`, a spec followed by events."""
 
 from evalpress.files.source import Source
+from evalpress.files.values import mean
 from evalpress.formats.base import Format, Reading
+from evalpress.formats.cases import grouped
 from evalpress.formats.messages import read_calls
 from evalpress.formats.tools import chat
 from evalpress.formats.tools.common import (
     NO_DIRECTION,
     add_openai_usage,
-    grouped,
     keep_reported,
     lead_with,
-    mean,
     success_rate,
     verdict,
 )

@@ -2,8 +2,9 @@
 
 from evalpress.files.source import Source
 from evalpress.formats.base import Format, NotResults, Reading
+from evalpress.formats.cases import grouped
 from evalpress.formats.tools import span_messages
-from evalpress.formats.tools.common import earliest, grouped, verdict
+from evalpress.formats.tools.common import earliest, verdict
 from evalpress.formats.tools.node import Node
 from evalpress.formats.tools.spans import has_spans, read_spans
 from evalpress.formats.tools.traces import Trace

@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 
 from evalpress.files.source import Source
 from evalpress.formats.base import Format, Reading
-from evalpress.formats.cases import check_totals
+from evalpress.formats.cases import check_totals, grouped
 from evalpress.formats.tools import chat
 from evalpress.formats.tools.common import (
     GENERATION,
-    grouped,
     merged,
     metric_names,
     scale_of,

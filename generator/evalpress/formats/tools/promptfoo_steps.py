@@ -138,13 +138,14 @@ def _place(record: Node) -> tuple[int | None, int | None]:
 def _span_call(span: Node) -> dict[str, Any] | None:
     attributes = span["attributes"]
 
-    def first(names: list[str]) -> Any:
-        return next((attributes[name].value for name in names if attributes[name]), None)
-
-    name = first(_TOOL_NAMES)
+    name = attributes.first(*_TOOL_NAMES).value
     if not isinstance(name, str):
         return None
-    call = {"name": name, "arguments": first(_ARGUMENTS), "result": first(_RESULTS)}
+    call = {
+        "name": name,
+        "arguments": attributes.first(*_ARGUMENTS).value,
+        "result": attributes.first(*_RESULTS).value,
+    }
     start, end = span["startTime"].number, span["endTime"].number
     if start is not None and end is not None:
         call["latency_ms"] = round(end - start, 3)

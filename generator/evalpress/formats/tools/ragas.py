@@ -94,18 +94,14 @@ def _scorer(name: str, cases: list[Result]) -> Scorer:
     return scorer
 
 
-def _first(row: Node, names: tuple[str, ...]) -> Node:
-    return next((row[name] for name in names if row[name]), Node())
-
-
 def _result(row: Node) -> Result:
-    expected = _listed(row["ground_truths"]) if row["ground_truths"] else _first(row, _EXPECTED)
+    expected = _listed(row["ground_truths"]) if row["ground_truths"] else row.first(*_EXPECTED)
     result = Result(
         id=NO_ID,
-        input=_first(row, _INPUT).text,
-        output=_first(row, _OUTPUT).text,
+        input=row.first(*_INPUT).text,
+        output=row.first(*_OUTPUT).text,
         expected="\n".join(expected.texts) or None,
-        context=_listed(_first(row, _CONTEXT)).texts,
+        context=_listed(row.first(*_CONTEXT)).texts,
         metrics=Node(row.pick(*_metric_columns(row))).numbers,
     )
     for name in _metric_columns(row):

@@ -7,17 +7,10 @@ from pydantic import JsonValue
 
 from evalpress.errors import UserError
 from evalpress.files.source import Source
+from evalpress.files.values import mean
 from evalpress.formats.base import Format, Reading
-from evalpress.formats.cases import check_figure, check_totals
-from evalpress.formats.tools.common import (
-    SHARE,
-    agrees,
-    grouped,
-    mean,
-    merged,
-    metric_names,
-    set_tokens,
-)
+from evalpress.formats.cases import check_figure, check_totals, grouped
+from evalpress.formats.tools.common import SHARE, agrees, merged, metric_names, set_tokens
 from evalpress.formats.tools.node import Node, document, sound
 from evalpress.phrases import phrase
 from evalpress.schema import Check, Draft, Origin, Ratio, Result, Scorer, Totals, digest

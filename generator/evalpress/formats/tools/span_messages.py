@@ -1,12 +1,8 @@
 """The messages of a model's call, wherever each convention keeps them in a span."""
 
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-from evalpress.errors import UserError
-from evalpress.files import limits
-from evalpress.files.json_text import parse_documents
+from evalpress.files.json_text import parse_if_json
 from evalpress.formats.messages import read_parts, read_steps
 from evalpress.formats.tools.node import Node
 from evalpress.formats.tools.spans import Span
@@ -17,12 +13,7 @@ _DEEPEST_NAME = 12  # dots
 
 def parsed(node: Node) -> Node:
     """Return the data of an attribute that holds JSON as text; any other as it is."""
-    if isinstance(node.value, str) and node.value.lstrip().startswith(("{", "[")):
-        with suppress(ValueError, RecursionError, UserError):
-            (document,) = parse_documents(node.value)
-            limits.check_shape(document.value, Path())
-            return Node(document.value)
-    return node
+    return Node(parse_if_json(node.value))
 
 
 def sent(span: Span) -> list[Step]:

@@ -33,7 +33,7 @@ class Span:
 
     def get(self, *names: str) -> Node:
         """Return the first of these attributes that it has."""
-        return next(filter(None, (Node(self.attributes.get(name)) for name in names)), Node())
+        return Node(self.attributes).first(*names)
 
     @property
     def latency_ms(self) -> float | None:
@@ -55,7 +55,7 @@ def plain_id(written: str | None) -> str:
 
 def has_spans(source: Source) -> bool:
     first = lines(source)[0]
-    return any(_first(first["trace"] or first, *_RESOURCES)) or any(map(_is_span, _rows(first)))
+    return any((first["trace"] or first).first(*_RESOURCES)) or any(map(_is_span, _rows(first)))
 
 
 def read_spans(source: Source) -> dict[str, list[Span]]:
@@ -73,9 +73,9 @@ def read_spans(source: Source) -> dict[str, list[Span]]:
 
 
 def _rows(top: Node) -> Iterator[Node]:
-    if resources := _first(top["trace"] or top, *_RESOURCES):
+    if resources := (top["trace"] or top).first(*_RESOURCES):
         for resource in resources:
-            for scope in _first(resource, *_SCOPES):
+            for scope in resource.first(*_SCOPES):
                 yield from scope["spans"]
     elif top["spans"].is_list:
         yield from top["spans"]
@@ -86,23 +86,19 @@ def _rows(top: Node) -> Iterator[Node]:
         yield top
 
 
-def _first(node: Node, *keys: str) -> Node:
-    return next(filter(None, (node[key] for key in keys)), Node())
-
-
 def _own_id(row: Node, kind: str) -> str | None:
     keys = (f"{kind}Id", f"{kind}ID", f"{kind}_id", f"context.{kind}_id")
-    return (_first(row, *keys) or _first(row["context"], *keys)).name
+    return (row.first(*keys) or row["context"].first(*keys)).name
 
 
 def _is_span(row: Node) -> bool:
     """A table of results may have both ids too, but no span's name, start and attributes."""
     if not _own_id(row, "trace") or not _own_id(row, "span"):
         return False
-    if _first(row, "startTimeUnixNano", "start_time_unix_nano", "operationName"):
+    if row.first("startTimeUnixNano", "start_time_unix_nano", "operationName"):
         return True
     has_attributes = any(key.startswith("attributes") for key in row.fields)
-    return has_attributes and bool(_first(row, *_STARTS) and _first(row, "name", "span_name"))
+    return has_attributes and bool(row.first(*_STARTS) and row.first("name", "span_name"))
 
 
 def _span(row: Node) -> Span:
@@ -112,14 +108,14 @@ def _span(row: Node) -> Span:
             attributes |= _flattened(key.removeprefix("attributes."), value.value)
     if row["span_kind"] and "openinference.span.kind" not in attributes:
         attributes["openinference.span.kind"] = row["span_kind"].value
-    parent = _first(row, "parentSpanId", "parent_span_id", "parent_id", "parentId")
+    parent = row.first("parentSpanId", "parent_span_id", "parent_id", "parentId")
     parent = parent or row["references"][0]["spanID"] or row["parentSpanContext"]["spanId"]
     start, end = _times(row)
     span = Span(
         trace=_own_id(row, "trace") or "",
         id=plain_id(_own_id(row, "span")),
         parent_id=plain_id(parent.name),
-        name=_first(row, "name", "operationName", "span_name").name or "",
+        name=row.first("name", "operationName", "span_name").name or "",
         start=start,
         end=end,
         attributes=attributes,
@@ -128,27 +124,25 @@ def _span(row: Node) -> Span:
         fields = _attributes(event["attributes"] or event["fields"])
         span.events.append(((event["name"] or Node(fields.get("event"))).name or "", fields))
     status = row["status"]
-    code = (
-        _first(status, "code", "status_code") or row["status_code"] or span.get("otel.status_code")
-    )
+    code = status.first("code", "status_code") or row["status_code"] or span.get("otel.status_code")
     if code.name in _FAILED or attributes.get("error") is True:
         raised = [
             Node(one)["exception.message"] for name, one in span.events if name == "exception"
         ]
-        said = _first(status, "message", "description") or row["status_message"]
+        said = status.first("message", "description") or row["status_message"]
         said = said or span.get("otel.status_description") or (raised[-1] if raised else Node())
         span.error = (said or span.get("error.type")).text or "error"
     return span
 
 
 def _times(row: Node) -> tuple[float | None, float | None]:
-    if start := _first(row, "startTimeUnixNano", "start_time_unix_nano").amount:
-        end = _first(row, "endTimeUnixNano", "end_time_unix_nano").amount
+    if start := row.first("startTimeUnixNano", "start_time_unix_nano").amount:
+        end = row.first("endTimeUnixNano", "end_time_unix_nano").amount
         return start / 1e6, end / 1e6 if end else None
     if row.has("operationName") and (start := row["startTime"].amount):  # Jaeger's microseconds
         duration = row["duration"].amount
         return start / 1e3, None if duration is None else (start + duration) / 1e3
-    began, ended = to_moment(_first(row, *_STARTS).value), to_moment(_first(row, *_ENDS).value)
+    began, ended = to_moment(row.first(*_STARTS).value), to_moment(row.first(*_ENDS).value)
     return began.timestamp() * 1e3 if began else None, ended.timestamp() * 1e3 if ended else None
 
 

@@ -12,7 +12,8 @@ from pathlib import Path
 from evalpress.errors import UserError
 from evalpress.files.source import Source
 from evalpress.formats.base import Format, Reading
-from evalpress.formats.tools.common import earliest, grouped, verdict
+from evalpress.formats.cases import grouped
+from evalpress.formats.tools.common import earliest, verdict
 from evalpress.formats.tools.node import Node, document, lines, sound
 from evalpress.formats.tools.swe_trajectory import add_trajectory, is_trajectory, model_of, start_of
 from evalpress.phrases import phrase

@@ -7,8 +7,8 @@ from contextlib import suppress
 from evalpress.files.source import Source
 from evalpress.formats.messages import read_parts, read_steps, set_result
 from evalpress.formats.tools.common import add_openai_usage, set_tokens
-from evalpress.formats.tools.node import Node, document
-from evalpress.formats.tools.trials import task_of, total_count
+from evalpress.formats.tools.node import Node, document, total_count
+from evalpress.formats.tools.trials import task_of
 from evalpress.schema import Part, Result, Step, ToolCall
 
 _COMMAND = re.compile(r"```(?:mswea_bash_command|bash)[ \t]*\n(.*?)\n```", re.DOTALL)

@@ -4,14 +4,13 @@ from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 
-from evalpress.files.values import fold
+from evalpress.files.values import fold, total
 from evalpress.formats.messages import set_result
 from evalpress.formats.tools import span_messages
 from evalpress.formats.tools.common import set_tokens
-from evalpress.formats.tools.node import Node
+from evalpress.formats.tools.node import Node, total_count
 from evalpress.formats.tools.span_messages import parsed
 from evalpress.formats.tools.spans import Span
-from evalpress.formats.tools.trials import total, total_count
 from evalpress.schema import Answer, Step, ToolCall
 
 _MODELS = ("gen_ai.request.model", "llm.model_name", "gen_ai.response.model")
@@ -114,7 +113,7 @@ class Trace:
             cached=total_count(call.get(*_CACHED) for call in calls),
             reasoning=total_count(call.get(*_REASONING) for call in calls),
         )
-        answer.cost = total(call.get(*_COSTS) for call in calls)
+        answer.cost = total(call.get(*_COSTS).amount for call in calls)
 
     def steps(self) -> list[Step]:
         steps: list[Step] = []

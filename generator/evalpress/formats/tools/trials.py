@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterable, Sequence
 
-from evalpress.formats.tools.common import SHARE, grouped, merged
-from evalpress.formats.tools.node import Node
+from evalpress.formats.cases import grouped
+from evalpress.formats.tools.common import SHARE, merged
 from evalpress.phrases import phrase
 from evalpress.schema import Draft, Result, Scorer, Step
 
@@ -73,12 +73,3 @@ def last_reply(steps: Sequence[Step]) -> str | None:
         if step.role == "assistant" and not step.agent and step.text:
             return step.text
     return None
-
-
-def total(amounts: Iterable[Node]) -> float | None:
-    known = [amount for one in amounts if (amount := one.amount) is not None]
-    return sum(known) if known else None
-
-
-def total_count(counts: Iterable[Node]) -> int | None:
-    return sum(one.count or 0 for one in counts) or None

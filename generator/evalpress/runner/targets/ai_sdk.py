@@ -3,9 +3,10 @@
 from typing import Any
 
 from evalpress.files.json_path import pick
+from evalpress.files.json_text import as_text
 from evalpress.runner import streams
 from evalpress.runner.connection import Body
-from evalpress.runner.targets.base import Question, Transcript, as_text
+from evalpress.runner.targets.base import Question, Transcript
 from evalpress.schema import Media
 
 UI_HEADER, DATA_HEADER = "x-vercel-ai-ui-message-stream", "x-vercel-ai-data-stream"

@@ -3,16 +3,10 @@
 from typing import Any, ClassVar
 
 from evalpress.files.json_path import pick
+from evalpress.files.json_text import as_text
 from evalpress.formats.messages import read_parts
 from evalpress.runner.targets.api import ModelApi
-from evalpress.runner.targets.base import (
-    Attachment,
-    Question,
-    Reply,
-    Transcript,
-    as_count,
-    as_text,
-)
+from evalpress.runner.targets.base import Attachment, Question, Reply, Transcript, as_count
 
 _MAX_TOKENS = 4096  # the API has no default; the target's `body` overrides this
 _MEDIA_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp", "application/pdf")

@@ -1,7 +1,6 @@
 """What every kind of target is asked, and what it gives back."""
 
 import base64
-import json
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -248,11 +247,6 @@ def steps_after(question: Question, steps: list[Step]) -> list[Step]:
         if steps and (steps[0].role, steps[0].text) == (message.role, message.content):
             steps = steps[1:]
     return steps
-
-
-def as_text(value: Any) -> str:
-    """Return text as it is, and a structured answer as JSON."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def as_count(value: Any) -> int | None:

@@ -11,23 +11,18 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from evalpress.errors import UserError, key_path
+from evalpress.errors import UserError
+from evalpress.files.json_text import as_text
 from evalpress.formats.messages import is_conversation, read_steps
 from evalpress.phrases import phrase
 from evalpress.resources import ProjectDir
 from evalpress.runner import streams
 from evalpress.runner.failures import CallError, SetupError
 from evalpress.runner.targets import openai
-from evalpress.runner.targets.base import (
-    Attachment,
-    Question,
-    Reply,
-    Transcript,
-    as_text,
-    steps_after,
-)
+from evalpress.runner.targets.base import Attachment, Question, Reply, Transcript, steps_after
 from evalpress.runner.targets.route import read_provider_reply
 from evalpress.schema import Check
+from evalpress.schema.base import first_error
 from evalpress.schema.result import TARGET_SCORER
 from evalpress.scoring.project_code import described, find_function, project_code
 
@@ -81,8 +76,8 @@ class Function:
             self._read(_as_data(value), question, transcript)
             return transcript.reply()
         except ValidationError as error:
-            first_error = error.errors()[0]
-            raise _unusable(f"a bad {key_path(first_error['loc'])}: {first_error['msg']}") from None
+            cause, place = first_error(error)
+            raise _unusable(f"a bad {place}: {cause}") from None
         except (TypeError, ValueError, RecursionError) as error:
             raise _unusable(f"a value of the wrong kind: {error}") from None
 

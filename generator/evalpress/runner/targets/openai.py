@@ -6,18 +6,12 @@ import os
 from typing import Any
 
 from evalpress.files.json_path import pick
+from evalpress.files.json_text import as_text
 from evalpress.formats.messages import read_parts
 from evalpress.runner import streams
 from evalpress.runner.failures import CallError
 from evalpress.runner.targets.api import ModelApi
-from evalpress.runner.targets.base import (
-    Attachment,
-    Question,
-    Reply,
-    Transcript,
-    as_count,
-    as_text,
-)
+from evalpress.runner.targets.base import Attachment, Question, Reply, Transcript, as_count
 
 _KEY_VARIABLE = "OPENAI_API_KEY"
 

@@ -3,10 +3,11 @@
 from typing import Any
 
 from evalpress.files.json_path import pick
+from evalpress.files.json_text import as_text
 from evalpress.formats.messages import read_steps
 from evalpress.runner import streams
 from evalpress.runner.targets.api import ModelApi
-from evalpress.runner.targets.base import Attachment, Question, Reply, Transcript, as_text
+from evalpress.runner.targets.base import Attachment, Question, Reply, Transcript
 from evalpress.runner.targets.openai import note_usage
 
 

@@ -10,6 +10,7 @@ import httpx
 from evalpress.config.runner import Limits, TargetConfig
 from evalpress.errors import UserError, did_you_mean
 from evalpress.files.json_path import pick
+from evalpress.files.json_text import as_text
 from evalpress.formats.messages import read_steps
 from evalpress.runner import streams
 from evalpress.runner.connection import Body, Connection
@@ -18,14 +19,7 @@ from evalpress.runner.login import HostLogin
 from evalpress.runner.secrets import Secrets
 from evalpress.runner.streams import Event
 from evalpress.runner.targets import ai_sdk, anthropic, openai, responses
-from evalpress.runner.targets.base import (
-    Attachment,
-    Question,
-    Reply,
-    Transcript,
-    as_text,
-    steps_after,
-)
+from evalpress.runner.targets.base import Attachment, Question, Reply, Transcript, steps_after
 
 _ASKING_SLOTS = {"input", "messages", "ui_messages"}
 _ATTACHMENT_SLOTS = {"attachments", "messages", "ui_messages"}

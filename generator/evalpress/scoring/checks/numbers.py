@@ -62,8 +62,7 @@ def length(answer: Answer, rule: Rule) -> Finding:
 
 def threshold(answer: Answer, rule: Rule) -> Finding:
     condition: Condition = rule.value
-    names = [name for name in (condition.metric, condition.other) if isinstance(name, str)]
-    if missing := [name for name in names if name not in answer.measures]:
+    if missing := [name for name in rule.measures if name not in answer.measures]:
         return Finding(None, phrase("check.unmeasured", names=missing))
     value, other = answer.measures[condition.metric], condition.other
     message = phrase("check.measured", name=condition.metric, value=value)

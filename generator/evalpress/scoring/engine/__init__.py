@@ -7,7 +7,7 @@ from evalpress.config import Config
 from evalpress.phrases import phrase
 from evalpress.resources import ProjectDir
 from evalpress.schema import Phrase, Result, Run
-from evalpress.scoring.attacks import was_attacked
+from evalpress.scoring.attacks import LEAK, was_attacked
 from evalpress.scoring.checks.tools import READ_ARGUMENTS, is_masked
 from evalpress.scoring.engine.cases import (
     CaseScorer,
@@ -119,7 +119,7 @@ class Scoring:
         for attempt in result.attempts:
             if result.turns and attempt.steps_not_kept:  # they said which turn made each call
                 return True
-            if attempt.output is None and any(check.scorer == "leak" for check in attempt.checks):
+            if attempt.output is None and any(check.scorer == LEAK for check in attempt.checks):
                 return True
         return False
 

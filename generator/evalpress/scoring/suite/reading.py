@@ -10,7 +10,7 @@ from typing import Any
 from evalpress.errors import UserError, key_path
 from evalpress.files.source import Source
 from evalpress.files.tables import Table, read_tables
-from evalpress.files.values import fold, to_text
+from evalpress.files.values import fold, to_label
 from evalpress.scoring import plain_yaml
 from evalpress.scoring.suite.keys import KEY_BY_NAME, CaseKeys
 
@@ -119,7 +119,7 @@ def _entries(table: Table, file: Path) -> list[Entry]:
     entries = []
     for row in table.rows:
         entry = Entry({}, file, f"{sheet}row {row.number}")
-        texts = {column: text for column, cell in row.cells.items() if (text := _text(cell))}
+        texts = {column: text for column, cell in row.cells.items() if (text := to_label(cell))}
         for column, key in keys.items():
             if column in texts and (key in _PROSE or texts[column].lower() not in _NOTHING):
                 entry.data[key] = _value(key, texts[column], entry)
@@ -166,11 +166,6 @@ def _keys_of(columns: list[str], header: Entry) -> dict[str, str]:
                 fix = f"Did you mean {near!r}? Otherwise give it a name less like that one."
                 raise header.fault(f"unknown column {column!r}", fix)
     return keys
-
-
-def _text(cell: Any) -> str:
-    whole = isinstance(cell, float) and cell.is_integer()
-    return (to_text(int(cell) if whole else cell) or "").strip()
 
 
 def _value(key: str, text: str, entry: Entry) -> Any:
