@@ -89,7 +89,7 @@ def test_a_parameter_that_the_server_refuses_is_left_out(bench, serve):
 
 
 def test_streamed_answers_share_a_connection(bench, serve, monkeypatch):
-    monkeypatch.setattr("evalpress.runner.connection._MOMENT", 30)
+    monkeypatch.setattr("evalpress.runner.connection._DRAIN_SECONDS", 30)
     server = serve(lambda request: events(delta("Hm."), "[DONE]"))
     bench.ask(server, "--concurrency", 1)
     assert len({request.port for request in server.requests}) == 1

@@ -23,8 +23,8 @@ from evalpress.config.sections import (
 from evalpress.errors import UserError, key_path
 from evalpress.resources import ProjectDir, read_text
 
-# What a line that isn't TOML often has, and the remedy. The first that matches is given.
-_SLIPS = {
+# Patterns for a line that isn't TOML, each with its fix. The first that matches is given.
+_COMMON_MISTAKES = {
     r"^\s*```": "Delete the ``` lines that came with the copied text.",
     r"=\s*\[?\s*[“”‘’]": 'Use straight quotes ("), not curly ones.',
     r"^[^\"']*\xa0": "It has a no-break space, as copied text does: type the spaces again.",
@@ -93,7 +93,7 @@ def parse_config(text: str, path: Path) -> Config:
 def _not_toml(error: TOMLDecodeError, text: str, path: Path) -> UserError:
     where = re.search(r"at line (\d+)", str(error))
     line = text.split("\n")[int(where[1]) - 1 if where else -1][:500]
-    fixes = (fix for slip, fix in _SLIPS.items() if re.search(slip, line))
+    fixes = (fix for mistake, fix in _COMMON_MISTAKES.items() if re.search(mistake, line))
     return UserError(f"not valid TOML: {error}", file=path, fix=next(fixes, "Fix that line."))
 
 

@@ -13,8 +13,10 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _keys_are_known(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
         known = [field.alias or name for name, field in cls.model_fields.items()]
-        for key in data if isinstance(data, dict) else ():
+        for key in data:
             if key not in known:
                 raise ValueError(f"unknown key {key!r}. {cls._hint(str(key), known)}")
         return data

@@ -1,4 +1,4 @@
-"""A new project's files: a config, a suite, and what deploys it."""
+"""`init`, which writes a new project's files, and the steps of `ci` and `publish`."""
 
 from evalpress.deploy.scaffold import REQUIREMENTS, Starter, next_steps, render, write_new
 from evalpress.deploy.source import find_source

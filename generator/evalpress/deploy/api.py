@@ -9,7 +9,7 @@ import httpx
 
 from evalpress.errors import UserError
 
-PAUSE = 10.0  # seconds between two looks at something that is not ready
+PAUSE = 10.0  # seconds between two polls of something that is not ready
 _TRIES = 4
 
 
@@ -49,8 +49,8 @@ class Api:
         raise ApiError(f"{self._name} {said} to {method} {path.partition('?')[0]}", status, fix)
 
 
-def looks(minutes: float) -> Iterator[float]:
-    """Yield the minutes waited so far, with a pause between two looks, until the time is up."""
+def poll(minutes: float) -> Iterator[float]:
+    """Yield the minutes waited so far, with a pause between two polls, until the time is up."""
     for number in range(int(minutes * 6) + 1):
         if number:
             time.sleep(PAUSE)

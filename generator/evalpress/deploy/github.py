@@ -4,7 +4,7 @@ import os
 from itertools import count
 from typing import Any
 
-from evalpress.deploy.api import Api, ApiError, looks, required
+from evalpress.deploy.api import Api, ApiError, poll, required
 from evalpress.deploy.trigger import Deploy, NothingToAsk
 from evalpress.errors import UserError
 from evalpress.files.json_path import pick
@@ -36,7 +36,7 @@ class GitHub:
 
     def wait_for_deploy(self, commit: str, *, production: bool, named: str | None) -> Deploy:
         """Return this commit's deploy once it is live, as Vercel and others report it."""
-        for waited in looks(20):
+        for waited in poll(20):
             deployments = self._deployments(production, named, sha=commit)
             if deployments:
                 statuses = self._statuses(deployments[0])
@@ -102,7 +102,7 @@ class GitHub:
             "oidc_token": _identity_token(),
         }
         name = self._api.call("POST", "/pages/deployments", json=request).get("id") or commit
-        for _ in looks(10):
+        for _ in poll(10):
             status = self._api.call("GET", f"/pages/deployments/{name}").get("status")
             if status == "succeed":
                 return

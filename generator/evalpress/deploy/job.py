@@ -58,7 +58,7 @@ class Options:
 
 @dataclass(frozen=True)
 class Operations:
-    """The project's own, which are in packages beside this one."""
+    """Passed in by `Project`, since this package may not import `runner` or `site`."""
 
     ask: Callable[..., list[str]]  # takes a config and what `run_suite` does; returns runs' ids
     ingest: Callable[[Config, Path], Iterator[Receipt]]
@@ -86,7 +86,7 @@ class Job:
     def __init__(
         self, project: ProjectDir, options: Options, operations: Operations, watcher: Watcher
     ) -> None:
-        self._project, self._options, self._do = project, options, operations
+        self._project, self._options, self._operations = project, options, operations
         self._watcher, self._git = watcher, Git(project.root)
         self._config = Config()  # read later, so that the report can tell of a fault in it
         trigger = read_trigger(project.root)
@@ -96,7 +96,7 @@ class Job:
 
     def run(self) -> Outcome:
         """A failed gate or an unreachable chat stops nothing: what was found is still published."""
-        if reason := self._reason_to_stay_away():
+        if reason := self._reason_to_skip():
             self._watcher.tell(f"Nothing is asked: {reason}.")
             return self._outcome
         with self._noting_errors():
@@ -104,7 +104,7 @@ class Job:
         self._report()
         return self._outcome
 
-    def _reason_to_stay_away(self) -> str | None:
+    def _reason_to_skip(self) -> str | None:
         trigger = self._trigger
         if trigger.event in ("pull_request_target", "workflow_run", "deployment_status"):
             raise UserError(
@@ -141,7 +141,7 @@ class Job:
                 if pushed.files:
                     self._outcome.recorded = pushed.commit
                     self._watcher.tell(f"Recorded on {pushed.branch}.")
-            self._do.build(self._options.to.out, address)
+            self._operations.build(self._options.to.out, address)
         self._findings.artifact = slug(f"evalpress-{self._git.prefix}report")
         set_output("preview" if is_preview else "publish", "true")
         set_output("artifact", self._findings.artifact)
@@ -195,7 +195,7 @@ class Job:
                 names = self._ask(config, deploy, branch)
             self._forget_withheld_text(names, config)
             if branch == main:
-                history.pull_patiently()  # another job may have recorded a newer baseline meanwhile
+                history.pull_with_retries()  # another job may have recorded a newer baseline
             # A preview's pages are never published, so nothing may link to them.
             links = (config.site.base_url or site) if branch == main else None
             site_config = config.site.model_copy(update={"base_url": links})
@@ -267,17 +267,19 @@ class Job:
         names = []
         for suite in suites:
             with self._noting_errors():
-                names += self._do.ask(config, suite, confirm=True, **where)
+                names += self._operations.ask(config, suite, confirm=True, **where)
                 if self._trigger.event == "schedule":
                     seed = int(f"{datetime.now(UTC):%Y%m}")
-                    names += self._do.ask(
+                    names += self._operations.ask(
                         config, suite, injection=_MONTHLY_INJECTIONS, seed=seed, **where
                     )
         return names
 
     def _ingest(self, config: Config) -> list[str]:
         names = []
-        for receipt in self._do.ingest(config, self._project.root / str(self._options.results)):
+        for receipt in self._operations.ingest(
+            config, self._project.root / str(self._options.results)
+        ):
             if receipt.error:
                 self._outcome.errors.append(receipt.error)
             for run in receipt.added:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from evalpress.deploy.api import Api, looks, required
+from evalpress.deploy.api import Api, poll, required
 from evalpress.deploy.trigger import Deploy, NothingToAsk
 from evalpress.errors import UserError
 from evalpress.files.json_path import pick
@@ -29,7 +29,7 @@ class NetlifySite:
 
     def wait_for_deploy(self, commit: str, *, production: bool) -> Deploy:
         """Return this commit's deploy once it is live. Netlify tells GitHub nothing."""
-        for waited in looks(20):
+        for waited in poll(20):
             deploys = [
                 deploy
                 for deploy in self._api.call("GET", f"{self._path}/deploys?per_page=100")
@@ -90,7 +90,7 @@ class NetlifySite:
         return len(missing)
 
     def _wait(self, name: str, *states: str) -> Any:
-        for _ in looks(10):
+        for _ in poll(10):
             deploy = self._api.call("GET", f"/deploys/{name}")
             if deploy.get("state") in states:
                 return deploy

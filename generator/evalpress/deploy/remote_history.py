@@ -108,9 +108,11 @@ class RemoteHistory:
         self._move_base(tip)
         return Synced(self.branch.name, tip, _count_runs(self._local), len(incoming) + len(gone))
 
-    def pull_patiently(self) -> Synced:
+    def pull_with_retries(self) -> Synced:
         """Like `pull`, but outlast a brief outage. A job's new runs are lost if it gives up."""
-        for pause in _PAUSES if os.environ.get("CI") else ():
+        if not os.environ.get("CI"):
+            return self.pull()
+        for pause in _PAUSES:
             try:
                 return self.pull()
             except GitError:
@@ -120,7 +122,7 @@ class RemoteHistory:
     def push(self, message: str, *, even_if_empty: bool = False) -> Synced:
         """Pull, then commit what is only here. If another job pushes first, do both again."""
         for _ in self.branch.tries():
-            pulled = self.pull_patiently()
+            pulled = self.pull_with_retries()
             changes = {
                 f"{self._folder}/{path}": self._local.get(path)
                 for path in self._local | self._published

@@ -30,7 +30,7 @@ _FALSE = frozenset(
     | {"errado", "errada", "errou", "nao_passou", "not_ok", "faux", "falsch"}
     | set("✗✘✕✖×❌☐🔴👎")
 )
-_DRESSING = re.compile(r"^(?:US\$|\$)\s*|[\s'’]+(?=\d{3}(?!\d))|^'")
+_CURRENCY_AND_SPACING = re.compile(r"^(?:US\$|\$)\s*|[\s'’]+(?=\d{3}(?!\d))|^'")
 _SPELLINGS = {
     ".": re.compile(r"[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?"),
     ",": re.compile(r"[+-]?(?:(?:\d+|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d+)?|,\d+)(?:[eE][+-]?\d+)?"),
@@ -125,7 +125,7 @@ def _readings(text: str) -> dict[DecimalMark, float]:
         return {}
     if not text.isascii():
         text = text.translate(_NARROW)
-    digits = _DRESSING.sub("", text.removesuffix("%").rstrip())
+    digits = _CURRENCY_AND_SPACING.sub("", text.removesuffix("%").rstrip())
     divisor = 100 if text.endswith("%") else 1
     readings: dict[DecimalMark, float] = {}
     if _SPELLINGS["."].fullmatch(digits):

@@ -16,7 +16,7 @@ from evalpress.schema.plan import Plan
 
 
 class NotResults(UserError):
-    """A sound file that holds no results: an error if it was named, passed over in a folder."""
+    """A valid file that holds no results: an error if it was named, passed over in a folder."""
 
 
 # One way to read a file: columns by field, as --map takes them, or `date_order` or `decimal`.

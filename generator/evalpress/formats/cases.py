@@ -44,7 +44,7 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 def finish_cases(found: Iterable[Result | Found]) -> list[Result]:
     """Derive missing ids, merge the repeats of a case, and refuse any other repeated id."""
     entries = [entry if isinstance(entry, Found) else Found(entry) for entry in found]
-    _name_the_nameless(entries)
+    _derive_missing_ids(entries)
     tries: dict[str, dict[Hashable, Found]] = {}
     for entry in entries:
         earlier = tries.setdefault(entry.result.id, {})
@@ -59,8 +59,10 @@ def trace_ids_of_tries(case: Result) -> list[TraceIds | None]:
     if not case.attempts:
         return [_trace_ids(case)]
     listed = case.metadata.get(_TRACES)
+    if not isinstance(listed, list):
+        return []
     found: list[TraceIds | None] = []
-    for ids in listed if isinstance(listed, list) else ():
+    for ids in listed:
         match ids:
             case [str() as trace, str() | None as span]:
                 found.append(TraceIds(trace, span))
@@ -91,14 +93,16 @@ def _merged(tries: list[Result]) -> Result:
 
 
 def check_totals(draft: Draft, stated: Totals) -> None:
-    """Add a notice for each count that the file states and its cases don't bear out."""
+    """Add a notice for each count that the file states and its cases contradict."""
     statuses = Counter(case.status for case in draft.cases)
     tries = Counter(status for case in draft.cases for status in _statuses(case))
     for name in Totals.model_fields:
         # A file may count each try, and may count errors among its failures.
-        fair = [number for counts in (statuses, tries) for number in _counted(name, counts)]
-        if (number := getattr(stated, name)) is not None and number not in fair:
-            draft.notices.append(phrase(f"ingest.totals.{name}", stated=number, counted=fair[0]))
+        possible = [number for counts in (statuses, tries) for number in _counted(name, counts)]
+        if (number := getattr(stated, name)) is not None and number not in possible:
+            draft.notices.append(
+                phrase(f"ingest.totals.{name}", stated=number, counted=possible[0])
+            )
 
 
 def check_figure(draft: Draft, name: str, stated: float, counted: float) -> None:
@@ -123,7 +127,7 @@ def _counted(name: str, counts: Counter[Status]) -> list[int]:
     }[name]
 
 
-def _name_the_nameless(entries: list[Found]) -> None:
+def _derive_missing_ids(entries: list[Found]) -> None:
     nameless = (entry for entry in entries if entry.result.id == NO_ID)
     for one_round in grouped(nameless, lambda entry: entry.repeat).values():
         results = [entry.result for entry in one_round]

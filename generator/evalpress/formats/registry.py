@@ -133,7 +133,8 @@ def _unknown(source: Source) -> UserError:
     if source.suffix in (".json", ".jsonl") and not source.is_zip:
         cause = f"not valid JSON: it starts with {source.text.lstrip()[:20]!r}"
         return UserError(cause, place="line 1", fix="Delete what comes before the first { or [.")
-    is_sound = source.suffix == ".xml" and source.text.rstrip().endswith(">")
-    return (NotResults if is_sound else UserError)(
-        "not a result file of any known format", fix=f"The formats are: {', '.join(formats())}."
-    )
+    cause = "not a result file of any known format"
+    fix = f"The formats are: {', '.join(formats())}."
+    if source.suffix == ".xml" and source.text.rstrip().endswith(">"):  # complete, so not damaged
+        return NotResults(cause, fix=fix)
+    return UserError(cause, fix=fix)

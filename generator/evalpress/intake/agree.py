@@ -69,11 +69,11 @@ def measure_agreement(
         watcher.warn(
             "every suite is answered by a letter or a class; name one to measure it anyway"
         )
-    meter = MetricRunner(catalog.project, catalog.config.scoring)
+    runner = MetricRunner(catalog.project, catalog.config.scoring)
     records: list[dict[str, Any]] = []
     for timeline in dict.fromkeys(map(catalog.timeline, in_prose)):
         if answers := _latest_answers(catalog, timeline, watcher):
-            metrics = {name: meter.metric(name) for name in names or _usual_metrics(timeline)}
+            metrics = {name: runner.metric(name) for name in names or _usual_metrics(timeline)}
             records += _measure_suite(catalog, answers, metrics, watcher)
     return records
 
@@ -163,7 +163,7 @@ def _measure_pairs(
     for case in _case_ids(runs):
         results = {run.summary: run.by_case[case] for run in runs if case in run.by_case}
         comparer = _Comparer(metrics)
-        for one, other, references in _meetings(results):
+        for one, other, references in _references(results):
             tallies[one, other].add(*comparer.compare(results[one], references))
         advance()
     others = [*(run.summary for run in runs), None]
@@ -224,9 +224,10 @@ class _Comparer:
         return self._known[key]
 
 
-def _meetings(
+def _references(
     results: Mapping[Summary, Result],
 ) -> Iterator[tuple[Summary, Summary | None, list[str | None]]]:
+    """Yield each run with another run and its answers, or with None and the guidelines."""
     asked = {run: fold(result.input or "") for run, result in results.items()}
     for one, other in permutations(results, 2):
         if asked[one] == asked[other] or not (asked[one] and asked[other]):

@@ -58,9 +58,8 @@ def _load(name: str, project: ProjectDir) -> Suite:
 def _check(suite: Suite, project: ProjectDir, config: Config) -> SuiteCheck:
     scoring = Scoring(suite, project, config)
     unknown = unknown_measures(suite, config, _stored_metrics(suite, project, config))
-    if config.judge is None and any(
-        c.rules("rubric") for c in (*suite.general.values(), *suite.cases)
-    ):
+    has_rubric = any(case.rules("rubric") for case in suite.all_cases)
+    if has_rubric and config.judge is None:
         cause, fix = "a `rubric` needs a judge", "Add [judge] to evalpress.toml."
         unknown.append(UserError(cause, file=suite.path, fix=fix))
     examples = [example for case in suite.cases for example in try_examples(scoring, case)]
@@ -77,7 +76,7 @@ def _check(suite: Suite, project: ProjectDir, config: Config) -> SuiteCheck:
 def _stored_metrics(suite: Suite, project: ProjectDir, config: Config) -> set[str]:
     """Return the metrics that the suite's runs have, if any of its checks reads a metric."""
     names: set[str] = set()
-    if any(case.measures for case in (*suite.general.values(), *suite.cases)):
+    if any(case.measures for case in suite.all_cases):
         for summary in Catalog(project, config).summaries:
             if fold(summary.run.suite) == fold(suite.name):
                 names.update(summary.measures)

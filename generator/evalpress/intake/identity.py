@@ -66,7 +66,7 @@ class Identifier:
         self._repository = cache(partial(provenance.repository, project.root))
 
     def arrivals(self, drafts: list[Draft], flags: Options) -> list[Arrival]:
-        """`flags` are those really given: unlike the config's, they make it another source."""
+        """Return the drafts as runs. `flags` are in their source hash, and the config is not."""
         self._apply_options(drafts)
         content, given = sorted(set(self._source.fingerprint())), flags.given()
         arrivals = []
@@ -136,12 +136,15 @@ class Identifier:
         """One name for runs that the file tells apart would mix them into one series."""
         several = len({getattr(draft, name) for draft in drafts}) > 1
         for draft in drafts:
-            own = getattr(draft, name) if several else None
-            setattr(draft, name, f"{value}-{own}" if own and name == "suite" else own or value)
+            own = getattr(draft, name)
+            if not (several and own):
+                setattr(draft, name, value)
+            elif name == "suite":
+                draft.suite = f"{value}-{own}"
         if several:
-            outcome = (
-                f"each name starts with {value!r}" if name == "suite" else "each keeps its own"
-            )
+            outcome = "each keeps its own"
+            if name == "suite":
+                outcome = f"each name starts with {value!r}"
             self._say(f"the file has more than one {name.replace('_', ' ')}, so {outcome}")
 
     def _run(self, draft: Draft, source_hash: str) -> Run:
@@ -150,9 +153,8 @@ class Identifier:
         started_at = draft.started_at or self._date
         if draft.origin and model == DEFAULT_MODEL and not self._reading.source_hash:
             draft.origin.folder = self._run_folder(suite)
-        if not (draft.commit or self._reading.source_hash) and self._is_of_this_checkout(
-            started_at
-        ):
+        has_commit = draft.commit or self._reading.source_hash
+        if not has_commit and self._is_of_this_checkout(started_at):
             draft.commit, branch = self._provenance
             draft.branch = draft.branch or branch
             if draft.commit:
@@ -191,7 +193,7 @@ class Identifier:
         words = re.findall(r"[^\W_]+", without_dates(_UUID.sub(" ", name)).lower())
         if all(_CONTAINER.fullmatch(word) for word in words) or slug(name) == slug(suite):
             return None
-        if not self._reading.in_run_folder and _telling_words(name, None) == suite:
+        if not self._reading.in_run_folder and _distinctive_words(name, None) == suite:
             return None
         self._say(f"named the run {name!r}, after its folder")
         return name
@@ -199,9 +201,8 @@ class Identifier:
     @cached_property
     def _named_date(self) -> datetime | None:
         order = self._options.date_order
-        return moment_in_name(stem_of(self._path), order) or moment_in_name(
-            self._path.parent.name, order
-        )
+        in_file_name = moment_in_name(stem_of(self._path), order)
+        return in_file_name or moment_in_name(self._path.parent.name, order)
 
     @cached_property
     def _committed(self) -> datetime | None:
@@ -263,7 +264,7 @@ def suite_from_path(path: Path, root: Path, model: str | None, in_run_folder: bo
     The project's own folder doesn't count: each machine checks it out under another name.
     """
     names = [stem_of(path), *_folders(path.resolve(), root.resolve())[in_run_folder:]]
-    return next(filter(None, (_telling_words(name, model) for name in names)), None)
+    return next(filter(None, (_distinctive_words(name, model) for name in names)), None)
 
 
 def _folders(path: Path, root: Path) -> list[str]:
@@ -271,7 +272,7 @@ def _folders(path: Path, root: Path) -> list[str]:
     return [folder.name for folder in path.parents[:_MOST_FOLDERS] if folder not in ours]
 
 
-def _telling_words(name: str, model: str | None) -> str:
+def _distinctive_words(name: str, model: str | None) -> str:
     name = without_dates(_UUID.sub(" ", name))
     for known in (model, model_in(name)):
         if known:

@@ -119,7 +119,7 @@ class Ingest:
             if entry.path.resolve() in self._opened:
                 continue
             source = Source(entry.path)
-            if _may_serve_another(source):
+            if _may_be_sidecar(source):
                 waiting.append(entry)
                 continue
             receipt = self._take(source, entry.named)
@@ -221,9 +221,8 @@ class Ingest:
         new = []
         by_hash = {arrival.run.source_hash: arrival for arrival in arrivals}
         for arrival in arrivals:
-            if run_id := recogniser.stored_source(arrival) or self._plans.stored_with_flags(
-                arrival
-            ):
+            run_id = recogniser.stored_source(arrival) or self._plans.stored_with_flags(arrival)
+            if run_id:
                 receipt.already_stored.append(run_id)
             elif run_id := recogniser.removed_source(arrival):
                 receipt.removed.append(run_id)
@@ -240,7 +239,8 @@ class Ingest:
         if self._dry_run:
             self._plans.remember(new)
         added = {run.id for run in receipt.added}
-        receipt.already_stored += [run.id for run in new if run.id not in added]  # by a rival
+        # Another process may have stored some of them meanwhile.
+        receipt.already_stored += [run.id for run in new if run.id not in added]
 
     def _new_run(
         self, arrival: Arrival, recogniser: Recogniser, receipt: Receipt, loader: MediaLoader
@@ -283,7 +283,7 @@ class Ingest:
         return run
 
 
-def _may_serve_another(source: Source) -> bool:
+def _may_be_sidecar(source: Source) -> bool:
     try:
         return is_companion(source)
     except (UserError, OSError):

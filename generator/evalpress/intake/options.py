@@ -10,8 +10,10 @@ from typing import Any, Literal, Self
 from evalpress.config.sections import FileRule, IngestConfig
 from evalpress.errors import UserError, did_you_mean
 from evalpress.files.dates import DateOrder
+from evalpress.files.values import DecimalMark
 from evalpress.formats.base import OPTIONS, Choice, Reading
 
+_DECIMAL_MARKS: dict[str | None, DecimalMark] = {"point": ".", "comma": ","}
 _CHOICES = {"date_order": ("dmy", "mdy"), "decimal": ("point", "comma")}
 
 
@@ -58,13 +60,12 @@ class Options:
         return {name: value for name, value in asdict(self).items() if value}
 
     def with_saved(self, config: IngestConfig, path: Path) -> Self:
-        rules = _rules(config, path)
-        filled: dict[str, Any] = {
-            name: next(
-                filter(None, (getattr(one, name, None) for one in (self, *rules, config))), None
-            )
-            for name in ("suite", "model", "format", "date_order", "decimal")
-        }
+        """Return the options with each gap filled by the file's rules, or else by `[ingest]`."""
+        layers = (self, *_rules(config, path), config)
+        filled: dict[str, Any] = {}
+        for name in ("suite", "model", "format", "date_order", "decimal"):
+            values = (getattr(layer, name, None) for layer in layers)
+            filled[name] = next(filter(None, values), None)
         return replace(self, **filled)
 
     def reading(self, config: IngestConfig, path: Path) -> Reading:
@@ -75,7 +76,7 @@ class Options:
             mapping=dict(self.map),
             saved_mapping=saved,
             date_order=self.date_order,
-            decimal=None if self.decimal is None else "," if self.decimal == "comma" else ".",
+            decimal=_DECIMAL_MARKS.get(self.decimal),
             dated=self.date is not None,
         )
 

@@ -95,9 +95,9 @@ def _from_host() -> Provenance | None:
     for commit, branches in _HOSTS.items():
         if os.environ.get(commit):
             branch = next(filter(None, map(os.environ.get, branches)), None)
-            return Provenance(
-                os.environ[commit], _github_branch(branch) if commit == "GITHUB_SHA" else branch
-            )
+            if commit == "GITHUB_SHA":
+                branch = _github_branch(branch)
+            return Provenance(os.environ[commit], branch)
     return None
 
 

@@ -124,10 +124,8 @@ def _reuse_then_consult(
     for request in requests:
         question, result = request.question, by_id[request.tried.id]
         name, judge = question.subject, result.judge
-        is_alike = (result.output, result.expected) == (
-            request.tried.output,
-            request.tried.expected,
-        )
+        tried = request.tried
+        is_alike = result.output == tried.output and result.expected == tried.expected
         if request.stored or question.kind != "score" or question.turn is not None or not is_alike:
             continue
         if judge and name in judge.scores and name in judged.scorers:

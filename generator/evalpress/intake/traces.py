@@ -41,7 +41,7 @@ class Traces:
                 # A trace of several cases doesn't say which steps are whose.
                 if ids and named[ids] == 1 and (found := self._join(answer, ids)):
                     joined, files = joined + 1, files | found
-            _show_a_try(case)
+            _fill_from_attempts(case)
         self.used |= files
         where = ", ".join(sorted(path.name for path in files)[:3]) or "the files of traces"
         return [f"found the trace of {joined} of {named.total()} answers in {where}"]
@@ -86,7 +86,7 @@ class Traces:
         return set(by_file)
 
 
-def _show_a_try(case: Result) -> None:
+def _fill_from_attempts(case: Result) -> None:
     """A repeated case has the steps of the try that it shows, and the usage of them all."""
     for attempt in case.attempts:
         if not case.steps and (attempt.status, attempt.output) == (case.status, case.output):

@@ -155,9 +155,8 @@ def is_code(value: str) -> bool:
     called = match["name"]
     if called is None:
         return True
-    return bool(_NAME_OF_WORDS.fullmatch(_TECHNICAL_WORD.sub("_", called))) and (
-        len(called) > 4 or called.isalpha()
-    )
+    is_name = bool(_NAME_OF_WORDS.fullmatch(_TECHNICAL_WORD.sub("_", called)))
+    return is_name and (len(called) > 4 or called.isalpha())
 
 
 def is_description(value: str) -> bool:

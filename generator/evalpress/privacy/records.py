@@ -31,7 +31,7 @@ _KEYED = frozenset(
 )
 # Fields that quote parts of an answer.
 _QUOTING = frozenset(
-    {"message", "marks", "notes", "judge", "choice", "group", "metric_errors"} | {"opinions"}
+    {"message", "marks", "notes", "judge", "choice", "group", "metric_errors", "opinions"}
 )
 _SECRET_KEY = "value of a secret key"
 _PLACES_SHOWN = 3

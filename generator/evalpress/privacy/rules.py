@@ -244,9 +244,9 @@ def _is_url_secret(match: re.Match[str]) -> bool:
 def _is_url_password(match: re.Match[str]) -> bool:
     """In `localhost:3000?email=a@b.co` the colon starts a port."""
     value = match["secret"]
-    if re.match(r"\d{1,5}[/?#,;)\]]", value) or match.string.startswith(
-        "@sha256:", match.end() - 1
-    ):
+    is_port = re.match(r"\d{1,5}[/?#,;)\]]", value)
+    is_image_tag = match.string.startswith("@sha256:", match.end() - 1)
+    if is_port or is_image_tag:
         return False
     return not is_placeholder(value) and MASK not in value
 

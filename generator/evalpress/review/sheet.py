@@ -142,10 +142,8 @@ def _as_xlsx(rows: Sequence[SheetRow], language: str) -> bytes:
     sheet.append([COLUMNS.word(name, language) for name in rows[0]])
     for row in rows:
         sheet.append([inert(text) for text in row.values()])
-    wrapped, tint = (
-        Alignment(wrap_text=True, vertical="top"),
-        PatternFill("solid", fgColor="FFF6D5"),
-    )
+    wrapped = Alignment(wrap_text=True, vertical="top")
+    tint = PatternFill("solid", fgColor="FFF6D5")
     menus = {"verdict": VERDICTS.words(language), "reasons": REASONS.words(language)}
     for name, cells in zip(rows[0], sheet.columns, strict=True):
         letter = cells[0].coordinate[:-1]

@@ -1,1 +1,1 @@
-"""Calls to a chat or a judge: the only network client."""
+"""Asking a target or a judge, and recording what it answers."""

@@ -37,8 +37,8 @@ _FINISH_NOTES = {
 }
 
 
-class Opening(Record):
-    """The first line: what makes a resumed run the same run."""
+class JournalHeader(Record):
+    """A journal's first line, which gives a resumed run its original time and id."""
 
     started_at: Moment
     nonce: str
@@ -54,21 +54,23 @@ class _Entry(Record):
 class Journal:
     """Each answer of an unfinished run, written down as it arrives."""
 
-    def __init__(self, path: Path, opening: Opening, replies: dict[str, Reply]) -> None:
-        self.path, self.opening, self.replies = path, opening, replies
+    def __init__(self, path: Path, header: JournalHeader, replies: dict[str, Reply]) -> None:
+        self.path, self.header, self.replies = path, header, replies
 
     @classmethod
     def fresh(cls, path: Path, commit: str | None, branch: str | None) -> "Journal":
         """An older journal stays until there is an answer to put in its place."""
         now = datetime.now(UTC).replace(microsecond=0)
-        opening = Opening(started_at=now, nonce=os.urandom(8).hex(), commit=commit, branch=branch)
-        return cls(path, opening, {})
+        header = JournalHeader(
+            started_at=now, nonce=os.urandom(8).hex(), commit=commit, branch=branch
+        )
+        return cls(path, header, {})
 
     @classmethod
     def read(cls, path: Path) -> "Journal | None":
         try:
             first, *rest = path.read_bytes().split(b"\n")
-            journal = cls(path, Opening.model_validate_json(first), {})
+            journal = cls(path, JournalHeader.model_validate_json(first), {})
         except (FileNotFoundError, ValidationError):
             return None
         for line in rest:
@@ -79,7 +81,7 @@ class Journal:
 
     def save(self, key: str, reply: Reply) -> None:
         if not self.replies:
-            write_atomic(self.path, self.opening.model_dump_json().encode())
+            write_atomic(self.path, self.header.model_dump_json().encode())
         line = _Entry(key=key, reply=reply).model_dump_json(exclude_defaults=True)
         with self.path.open("ab") as file:
             file.write(f"\n{line}".encode())  # the break comes first, to end a torn line
@@ -105,7 +107,7 @@ class Asker:
         system = [Message(role="system", content=self.prompt)] if self.prompt else []
         messages = [*system, *blank.messages]
         seed = None if self.seed is None else self.seed + attempt
-        conversation = digest(self.journal.opening.nonce, blank.id, attempt)[:16]
+        conversation = digest(self.journal.header.nonce, blank.id, attempt)[:16]
         attached_to = len(messages)
         replies: list[Reply] = []
         for text in [turn.input for turn in blank.turns] or [blank.input]:

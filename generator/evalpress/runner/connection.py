@@ -21,7 +21,7 @@ from evalpress.runner.failures import CallError, SetupError
 from evalpress.runner.secrets import Secrets
 
 _MOST_REDIRECTS = 5
-_MOMENT = 0.05  # seconds
+_DRAIN_SECONDS = 0.05
 _PUBLIC_HEADERS = {"user-agent": f"evalpress/{__version__}", "accept": "*/*"}
 _SECRET_NAME = re.compile(r"auth|key|token|secret|cookie|passw|bypass", re.IGNORECASE)
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -55,7 +55,7 @@ class Body:
     async def finish(self) -> None:
         """Readers stop at the last event, but a connection is reused only if read to the end."""
         with suppress(TimeoutError, httpx.HTTPError):
-            async with asyncio.timeout(_MOMENT):
+            async with asyncio.timeout(_DRAIN_SECONDS):
                 await anext(self._unread, None)
 
     def decode(self, data: bytes) -> str:
@@ -122,7 +122,7 @@ class Connection:
             async with aclosing(await self._follow(method, url, json)) as response:
                 body = Body(response, self._most_bytes)
                 if not response.is_success:
-                    raise await self._refusal(body)
+                    raise await self._status_error(body)
                 yield body
                 await body.finish()
 
@@ -145,9 +145,9 @@ class Connection:
                 raise failures.login_page(f"it redirects to {_public_url(url)}", response)
         raise _bad_redirect(f"it redirects more than {_MOST_REDIRECTS} times")
 
-    async def _refusal(self, body: Body) -> CallError:
+    async def _status_error(self, body: Body) -> CallError:
         text = self._secrets.mask(body.decode(await body.read()))
-        error = failures.refusal(body.response, text)
+        error = failures.status_error(body.response, text)
         if not _same_site(self.url, body.response.url):
             elsewhere = _public_url(body.response.url)
             error.args = (f"redirected to {elsewhere}, without your headers: {error}",)
@@ -159,8 +159,9 @@ def _network_errors() -> Iterator[None]:
     try:
         yield
     except (httpx.ConnectError, httpx.ProxyError, SOCKSError) as error:
-        cause, fix = f"could not connect: {error}", failures.CHECK_ADDRESS
-        if not isinstance(error, httpx.ConnectError):
+        if isinstance(error, httpx.ConnectError):
+            cause, fix = f"could not connect: {error}", failures.CHECK_ADDRESS
+        else:
             cause, fix = f"the proxy refused: {error}", "Check HTTPS_PROXY and ALL_PROXY."
         raise SetupError(cause, "network", fix=fix, patience=1, transient=True) from None
     except httpx.HTTPError as error:

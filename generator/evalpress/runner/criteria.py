@@ -47,7 +47,7 @@ _ONE_TO_FIVE = "Reply only with one digit from 1 to 5"
 _EXPLAIN = ", then on a new line give the reason in one sentence"
 
 _WORDS = {"yes": True, "sim": True, "true": True, "no": False, "não": False, "false": False}
-_DRESSING = " \t\n*_`\"'.,"
+_PUNCTUATION = " \t\n*_`\"'.,"
 _LEAD = r"[\s*_`\"'#\[]*(?:(?:score|rating|verdict|nota)[\s*:=\[]+)?"
 _CLOSE = r"[*_`\"'\]]*"
 _SCORE = re.compile(
@@ -79,13 +79,12 @@ class Criterion:
 
     def scorer(self) -> Scorer:
         rubric, model = self.config.rubrics.get(self.name), self.config.model
-        return Scorer(
-            signature=self.signature,
-            scale=(0, 1) if self.is_verdict else (1, 5),
-            definition=phrase("judge.rubric", model=model, rubric=rubric)
-            if rubric
-            else phrase(f"judge.{self.name}", model=model),
-        )
+        if rubric:
+            definition = phrase("judge.rubric", model=model, rubric=rubric)
+        else:
+            definition = phrase(f"judge.{self.name}", model=model)
+        scale = (0, 1) if self.is_verdict else (1, 5)
+        return Scorer(signature=self.signature, scale=scale, definition=definition)
 
     def applies_to(self, result: Result) -> bool:
         return self.name != "correctness" or bool(result.expected)
@@ -95,8 +94,10 @@ class Criterion:
         rubric = self.config.rubrics.get(self.name)
         if self.check:
             task = _CHECK + self.check
+        elif rubric:
+            task = _RUBRIC + rubric
         else:
-            task = _RUBRIC + rubric if rubric else _TASKS[self.name]
+            task = _TASKS[self.name]
         form = _YES_OR_NO if self.is_verdict else _ONE_TO_FIVE
         if self.config.explain or self.check:
             form += _EXPLAIN
@@ -115,12 +116,13 @@ def evidence_of(result: Result) -> dict[str, Any]:
     earlier = [message.model_dump() for message in result.messages if message.role != "system"]
     around = {"conversation": earlier, "documents": result.context}
     turns: Sequence[Turn | Result] = result.turns or [result]
-    exchanges = [
-        {"question": turn.input}
-        | ({"reference": turn.expected} if turn.expected else {})
-        | {"answer": turn.final_output()}
-        for turn in turns
-    ]
+    exchanges = []
+    for turn in turns:
+        exchange = {"question": turn.input}
+        if turn.expected:
+            exchange["reference"] = turn.expected
+        exchange["answer"] = turn.final_output()
+        exchanges.append(exchange)
     judged = exchanges[0] if len(exchanges) == 1 else {"turns": exchanges}
     return {name: value for name, value in around.items() if value} | judged
 
@@ -182,4 +184,4 @@ def _probability_of_yes(logprobs: Any) -> float | None:
 
 
 def _meaning(token: Any) -> bool | None:
-    return _WORDS.get(str(pick(token, "token")).strip(_DRESSING).lower())
+    return _WORDS.get(str(pick(token, "token")).strip(_PUNCTUATION).lower())

@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 import httpx
 
+from evalpress.files.json_text import as_text
+
 Kind = Literal["network", "timeout", "response"]
 
 _LONGEST_DETAIL = 300
@@ -74,7 +76,7 @@ class SetupError(CallError):
         self.fix, self.patience = fix, patience
 
 
-def refusal(response: httpx.Response, body: str) -> CallError:
+def status_error(response: httpx.Response, body: str) -> CallError:
     """What a status other than success means. `body` is already masked."""
     status = response.status_code
     cause = ": ".join(filter(None, [f"HTTP {status}", _detail(body) or response.reason_phrase]))
@@ -153,10 +155,11 @@ def message_in(error: Any) -> str:
     """The sentence inside an error object, however deep a server nests it."""
     if isinstance(error, list) and error:
         return message_in(error[0])
-    for key in ("error", "message", "errorText", "detail") if isinstance(error, dict) else ():
-        if error.get(key) and error[key] is not True:
-            return message_in(error[key])
-    return error if isinstance(error, str) else json.dumps(error, ensure_ascii=False)
+    if isinstance(error, dict):
+        for key in ("error", "message", "errorText", "detail"):
+            if error.get(key) and error[key] is not True:
+                return message_in(error[key])
+    return as_text(error)
 
 
 def shorten(text: str) -> str:

@@ -29,8 +29,8 @@ from evalpress.schema.judging import Judgments
 from evalpress.scoring.suite import Suite
 from evalpress.watcher import Watcher
 
-_STEADY = {"temperature": 0}
-_WITH_LOGPROBS = {**_STEADY, "logprobs": True, "top_logprobs": 10}
+_DETERMINISTIC = {"temperature": 0}
+_WITH_LOGPROBS = {**_DETERMINISTIC, "logprobs": True, "top_logprobs": 10}
 
 
 def choose_judge(config: Config, url: str | None, model: str | None) -> JudgeConfig:
@@ -130,7 +130,7 @@ class Judge:
 
     async def _try(self, criterion: Criterion, evidence: dict[str, Any]) -> Judgment:
         request = {"model": self.model, "messages": criterion.messages(evidence)}
-        optional = _WITH_LOGPROBS if criterion.is_verdict else _STEADY
+        optional = _WITH_LOGPROBS if criterion.is_verdict else _DETERMINISTIC
         reply, data = await self._chat.send(request, dict(optional))
         text = self._secrets.mask_data(reply.output)
         if criterion.is_verdict:

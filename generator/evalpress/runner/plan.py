@@ -160,9 +160,9 @@ def _prompt(
     options: Options, target: TargetConfig, project: ProjectDir
 ) -> tuple[str | None, str | None]:
     """The system prompt, and a version that changes whenever its text does."""
-    path = options.prompt_file or (
-        project.root / target.prompt_file if target.prompt_file else None
-    )
+    path = options.prompt_file
+    if path is None and target.prompt_file:
+        path = project.root / target.prompt_file
     if path is None:
         return None, target.prompt_version
     text = read_text(path).strip()

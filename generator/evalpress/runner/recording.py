@@ -81,7 +81,7 @@ class Recorder:
             return [await self._record_model(target, model) for model in plan.models]
 
     def finish(self) -> None:
-        """Only now: until the end, a journal also says which runs are already stored."""
+        """Delete the journals. Call it last, since `--resume` finds stored runs through them."""
         for journal in self._journals:
             journal.discard()
 
@@ -166,7 +166,7 @@ class Recorder:
         journal = Journal.read(path)
         if journal and options.resume:
             self.watcher.tell(f"Resuming with {len(journal.replies)} saved answers.")
-            if journal.opening.commit != commit:
+            if journal.header.commit != commit:
                 self.watcher.warn("the commit has changed; the run keeps the one that it began on")
         else:
             if journal:
@@ -181,7 +181,7 @@ class Recorder:
         return next(iter(self._history.listing().with_source(_source_hash(journal))), None)
 
     def _as_run(self, asker: Asker, results: dict[str, Result]) -> Run:
-        plan, opening, source_hash = self.plan, asker.journal.opening, _source_hash(asker.journal)
+        plan, header, source_hash = self.plan, asker.journal.header, _source_hash(asker.journal)
         model = asker.model or self._name_unnamed(list(results.values()))
         if plan.target.kind not in APIS:
             _mark_own_answers(list(results.values()))
@@ -192,16 +192,16 @@ class Recorder:
             **{name: plan.target.body.get(name) for name in _SETTINGS_SHOWN},
         }
         run = Run(
-            id=make_run_id(opening.started_at, model, source_hash),
+            id=make_run_id(header.started_at, model, source_hash),
             suite=plan.suite.name,
             model=model,
-            started_at=opening.started_at,
+            started_at=header.started_at,
             source_hash=source_hash,
             variant=plan.options.variant,
             provider=plan.target.provider,
-            commit=opening.commit,
-            branch=opening.branch,
-            repository=repository(self.project.root, opening.commit),
+            commit=header.commit,
+            branch=header.branch,
+            repository=repository(self.project.root, header.commit),
             prompt_version=plan.prompt_version,
             prompt=plan.prompt or _system_message(plan.target.body),
             settings=storable_settings(plan.target.body) | dict(plan.options.settings),
@@ -227,7 +227,9 @@ class Recorder:
 def _system_message(body: dict[str, JsonValue]) -> str | None:
     """A route's body may spell its prompt out among its messages."""
     messages = body.get("messages")
-    for message in messages if isinstance(messages, list) else ():
+    if not isinstance(messages, list):
+        return None
+    for message in messages:
         if isinstance(message, dict) and message.get("role") in ("system", "developer"):
             return str(message.get("content"))
     return None
@@ -242,7 +244,7 @@ def _mark_own_answers(results: list[Result]) -> None:
 
 
 def _source_hash(journal: Journal) -> str:
-    return digest("evalpress run", journal.opening.nonce)
+    return digest("evalpress run", journal.header.nonce)
 
 
 def _newly_failing(run: Run, history: History, config: Config) -> set[str]:

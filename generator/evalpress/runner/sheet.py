@@ -44,5 +44,7 @@ def csv_address(url: httpx.URL) -> httpx.URL:
         return url
     route, key = ("pub", "output") if page[2] == "pubhtml" else ("export", "format")
     tab = url.params.get("gid") or httpx.QueryParams(url.fragment).get("gid")
-    params = {key: "csv", **({"gid": tab} if tab else {})}
+    params = {key: "csv"}
+    if tab:
+        params["gid"] = tab
     return url.copy_with(path=f"{page[1]}/{route}", params=params, fragment=None)

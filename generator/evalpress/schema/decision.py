@@ -66,7 +66,7 @@ class Acceptance(Side):
     why: str = Field(min_length=1)
     accepted_at: Moment
     by: str | None = None
-    cases: list[str] = Field(default_factory=list, description="None for the whole run.")
+    cases: list[str] = Field(default_factory=list, description="Empty for the whole run.")
     replaces: list[str] = Field(default_factory=list, description="Tags of earlier acceptances.")
 
     @property

@@ -64,7 +64,7 @@ def unknown_measures(suite: Suite, config: Config, stored: Collection[str]) -> l
     if judge := config.judge:
         known += [SCORE_PREFIX + n for n in (*judge.criteria, *judge.rubrics) if n != "verdict"]
     doubts: dict[str, UserError] = {}
-    for case in (*suite.general.values(), *suite.cases):
+    for case in suite.all_cases:
         for name in case.measures:
             if name in doubts or name in known:
                 continue
@@ -72,9 +72,9 @@ def unknown_measures(suite: Suite, config: Config, stored: Collection[str]) -> l
             declare = (
                 f"If your results have it, add [scoring.metrics.{toml_key(name)}] to the config."
             )
-            slips = 1 if len(name) <= 5 else 2
+            most_typos = 1 if len(name) <= 5 else 2
             near = extractOne(name, known, scorer=OSA.distance, processor=str.lower)
-            if near and near[1] <= slips:
+            if near and near[1] <= most_typos:
                 fix = f"Did you mean {near[0]!r}? {declare}"
                 raise entry.fault(f"no metric is called {name!r}", fix, location)
             cause = f"no stored run has a metric {name!r}, and without it the check never decides"
@@ -86,7 +86,9 @@ def _place_of(name: str, case: Case, suite: Suite) -> tuple[Entry, list[str]]:
     key = "bands" if any(rule.value[0] == name for rule in case.rules("bands")) else "thresholds"
     if case.id:
         return case.entry, [key]
-    return suite.entry, ["categories", case.category, key] if case.category else ["defaults", key]
+    if case.category:
+        return suite.entry, ["categories", case.category, key]
+    return suite.entry, ["defaults", key]
 
 
 def why_failed(result: Result) -> str | None:

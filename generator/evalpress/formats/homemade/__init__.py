@@ -2,7 +2,7 @@
 
 `case_detection` finds the rows, and `reshape` makes each one case. `infer` makes the plan, from
 the user's flags, the suite's last plan and guesses. `apply` reads the rows by it, and `evidence`
-holds it against what they gave.
+checks it against what they gave.
 """
 
 from functools import partial

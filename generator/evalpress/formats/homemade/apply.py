@@ -24,7 +24,7 @@ from evalpress.scoring.meaning import direction_of
 
 Values = dict[str, Any]  # of one row, by field
 
-_AS_THEY_ARE = (
+_COPIED_FIELDS = (
     *("name", "category", "tags", "context", "turns", "tool_calls", "confidence", "dimensions"),
     *("first_token_ms", "input_tokens", "output_tokens", "total_tokens", "cost", "retries"),
     *("schema_valid", "fallback", "answered_by", "trace_url", "latency_ms", "attachments"),
@@ -265,7 +265,7 @@ def _by_date(group: list[int], rows: list[Values], naming: tuple[str, ...]) -> l
 
 def _result(row: Values, place: str) -> Result:
     try:
-        fields = _texts(row) | {name: row[name] for name in _AS_THEY_ARE if name in row}
+        fields = _texts(row) | {name: row[name] for name in _COPIED_FIELDS if name in row}
         has_input = fields["input"] or fields["messages"] or row.get("turns")
         fields["id"] = row.get("id") or (None if has_input else row.get("name")) or NO_ID
         fields |= _scores(row, place) | {"judge": _judge(row)} | row.get("stored", {})
@@ -304,7 +304,10 @@ def _texts(row: Values) -> Values:
     is_asked = any(step.role == "user" and step.text == texts["input"] for step in steps)
     if texts["input"] is not None and not is_asked:
         question = {"role": "user", "content": texts["input"]}
-        if reply or (steps and steps[-1].text != texts["output"] is not None):
+        is_other_answer = (
+            texts["output"] is not None and steps and steps[-1].text != texts["output"]
+        )
+        if reply or is_other_answer:
             # The messages are what came before the question.
             reply = reply or [{"role": "assistant", "content": texts["output"]}]
             steps = messages.read_steps([*said, question, *reply])
@@ -345,9 +348,10 @@ def _scores(row: Values, place: str) -> Values:
 
 
 def _judge(row: Values) -> Judgment | None:
-    flat = {
-        n: row[key] for n in ("passed", "probability", "reason") if (key := f"judge_{n}") in row
-    }
+    flat = {}
+    for name in ("passed", "probability", "reason"):
+        if f"judge_{name}" in row:
+            flat[name] = row[f"judge_{name}"]
     if not flat:
         return row.get("judge")
     return Judgment.model_validate(dict(row.get("judge", Judgment())) | flat)
@@ -355,10 +359,11 @@ def _judge(row: Values) -> Judgment | None:
 
 def _status(row: Values, result: Result) -> Status:
     status: Status | None = row.get("status")
-    if row.get("skipped"):  # it outranks the `"passed": false` that scripts write beside it
+    # A skip outranks the `"passed": false` that scripts write beside it.
+    if row.get("skipped") or row.get("call_status") == "skipped":
         status = "skipped"
-    elif row.get("call_status") in ("fail", "error", "skipped"):
-        status = "skipped" if row["call_status"] == "skipped" else "error"
+    elif row.get("call_status") in ("fail", "error"):
+        status = "error"
     stated: Status | None = status if status in ("error", "skipped") else row.get("passed", status)
     # Many scripts put the reason for a wrong answer under `error`.
     was_marked = stated == "fail" and (bool(result.output) or status == "fail")

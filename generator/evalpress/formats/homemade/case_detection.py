@@ -149,8 +149,8 @@ def _find(data: Any, location: Location) -> _Candidate | None:
         return _Candidate(("cases",), rows_of(data["cases"], ("cases",)))
     if rows := _from_verdicts(data, location) or _from_frame(data) or _from_groups(data, location):
         return _Candidate(location, rows)
-    ranked = sorted(_candidates(data, location), key=_merit, reverse=True)
-    if len(ranked) > 1 and _merit(ranked[0])[:2] == _merit(ranked[1])[:2] >= (2, False):
+    ranked = sorted(_candidates(data, location), key=_likelihood, reverse=True)
+    if len(ranked) > 1 and _likelihood(ranked[0])[:2] == _likelihood(ranked[1])[:2] >= (2, False):
         samples = {key_path(where): shown(rows[0].fields) for where, rows in ranked[:2]}
         first, second = samples
         cause = f"both {first!r} and {second!r} could be the list of cases"
@@ -166,13 +166,18 @@ def _candidates(data: dict[str, Any], location: Location) -> Iterator[_Candidate
             continue
         if _is_rows(value):
             found = _Candidate(here, _unnest(rows_of(value, here), len(here)))
-            if key in CASE_LISTS or key == "models" or _merit(found)[0] > 1 or _is_sweep(value):
+            if (
+                key in CASE_LISTS
+                or key == "models"
+                or _likelihood(found)[0] > 1
+                or _is_sweep(value)
+            ):
                 yield found
         elif inner := _find(value, here):
             yield inner
 
 
-def _merit(found: _Candidate) -> tuple[int, bool, int]:
+def _likelihood(found: _Candidate) -> tuple[int, bool, int]:
     """Rank lists by their sides (two are enough), then by a usual name, then by length."""
     keys = {name for row in found.rows[:_SAMPLE] for name in row.fields}
     is_asked = any(key in _OF_ONE_CASE or names.ITEM.search(key) for key in map(key_of, keys))
@@ -229,7 +234,9 @@ def _from_groups(data: dict[str, Any], location: Location) -> list[Row]:
         return []
     if len(nested) == len(data) and all(map(_is_case, nested.values())):
         return _keyed(nested, location)
-    are_models = location[-1:] == ("models",) or (are_systems(nested) and _open_alike(nested))
+    are_models = location[-1:] == ("models",) or (
+        are_systems(nested) and _start_with_same_case(nested)
+    )
     if len(nested) < max(len(data), 2) and not are_models:
         return []
     rows = []
@@ -243,7 +250,7 @@ def _from_groups(data: dict[str, Any], location: Location) -> list[Row]:
     return rows
 
 
-def _open_alike(lists: dict[str, Any]) -> bool:
+def _start_with_same_case(lists: dict[str, Any]) -> bool:
     """Return whether several lists start with the same question or id, as no categories do."""
     firsts = set()
     for rows in lists.values():
@@ -267,7 +274,7 @@ def _inner(row: Row, depth: int) -> list[Row]:
     if not lists or depth > _MOST_LEVELS or (_is_case(row.fields) and "cases" not in lists):
         return []
     cases = rows_of(row.fields[lists[0]], (row.place, lists[0]))
-    if _merit(_Candidate((), cases))[0] < 2 and "cases" not in lists:
+    if _likelihood(_Candidate((), cases))[0] < 2 and "cases" not in lists:
         return []
     shared = {}
     for path, value in stated_facts(row.fields):
@@ -321,9 +328,8 @@ def _sheet_rows(sheet: tables.Table, remarks: list[str]) -> list[Row]:
         remarks.append(f"{rows.pop(0).place} gives units, not a case")
         renamed = {}
         for name, cell in units.items():
-            if (unit := cell.strip("()[]")) in ("ms", "s") and not names.split_unit(key_of(name))[
-                1
-            ]:
+            unit, unit_in_name = cell.strip("()[]"), names.split_unit(key_of(name))[1]
+            if unit in ("ms", "s") and not unit_in_name:
                 renamed[name] = f"{name} ({unit})"
         rows = [Row(place, {renamed.get(n, n): v for n, v in row.items()}) for place, row in rows]
     while len(rows) > 1 and _is_footer(rows[-1].fields, rows[0].fields):
@@ -341,7 +347,9 @@ def _facts_above(sheet: tables.Table) -> dict[str, Any]:
 
 def _without_means(rows: list[Row], remarks: list[str]) -> list[Row]:
     """Leave out each model's `avg` row, where the others have a case's number or file."""
-    for name in list(rows[0].fields)[:3] if rows else ():
+    if not rows:
+        return rows
+    for name in list(rows[0].fields)[:3]:
         cells = [str(row.fields[name]).strip() for row in rows]
         others = [cell for cell in cells if not _MEAN.fullmatch(cell)]
         are_cases = all(cell.isdecimal() or names.FILE.search(cell) for cell in others)

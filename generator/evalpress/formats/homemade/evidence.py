@@ -1,4 +1,4 @@
-"""Holding a plan against the values that it read, and telling the user what it is."""
+"""Checking a plan against the values that it read, and describing it to the user."""
 
 import re
 from collections import defaultdict
@@ -35,7 +35,7 @@ def settle_metrics(
     seen = set()
     for draft, by_name in sorted(measured, key=lambda pair: str(pair[0].started_at)):
         for name, numbers in by_name.items():
-            # Later days of a log are held against the first, as later files would be.
+            # A log's first day sets the scale for its later days, as a first file does.
             if (key := (draft.suite, draft.model, draft.variant, name)) not in seen:
                 first[name] += numbers
             seen.add(key)
@@ -137,11 +137,10 @@ def check_fit(plan: Plan, table: Table, drafts: list[Draft], reading: Reading) -
         column = table.column(plan.fields.get(f"latency_{field}"))
         if column and plan.usual_latency and (usual := column.median(plan.decimal)):
             change = usual / plan.usual_latency
-            if change > _OTHER_UNIT if field == "s" else change < 1 / _OTHER_UNIT:
-                choice = {f"latency_{other}": column.name}
-                misfit(
-                    "ingest.misfit.unit", column.name, f"if {column.name!r} is in {word}", choice
-                )
+            has_other_unit = change > _OTHER_UNIT if field == "s" else change < 1 / _OTHER_UNIT
+            if has_other_unit:
+                doubt = f"if {column.name!r} is in {word}"
+                misfit("ingest.misfit.unit", column.name, doubt, {f"latency_{other}": column.name})
 
     calls = table.column(plan.fields.get("call_status"))
     output = table.column(plan.fields.get("output"))
@@ -181,11 +180,8 @@ def check_evidence(plan: Plan, table: Table, drafts: list[Draft], reading: Readi
             say(f"{column.name!r} holds long texts, which are kept only as metadata")
 
     failed = [case for case in cases if case.status == "fail" and case.output and case.expected]
-    if (
-        failed
-        and all(case.output == case.expected for case in failed)
-        and "expected" not in reading.hints
-    ):
+    is_copy = bool(failed) and all(case.output == case.expected for case in failed)
+    if is_copy and "expected" not in reading.hints:
         say(
             f"{fields.get('expected')!r} equals the answer in every failed case; "
             "if it is not the expected answer, add --map expected="
@@ -197,10 +193,8 @@ def check_evidence(plan: Plan, table: Table, drafts: list[Draft], reading: Readi
         if is_question or echoes * 2 > len(cases):
             flags = flags_for({"input": output.name, "output": ""})
             say(f"the answers in {output.name!r} read like the questions; if they are, add {flags}")
-    if (
-        names.naming_fields(fields) == ("name",)
-        and not {"output", "passed", "model"} & fields.keys()
-    ):
+    has_only_names = names.naming_fields(fields) == ("name",)
+    if has_only_names and fields.keys().isdisjoint(("output", "passed", "model")):
         flags = flags_for({"model": fields["name"]})
         say(f"assumed that each row is a case; if it is a model's totals, add {flags}")
     for draft in drafts:
@@ -209,10 +203,12 @@ def check_evidence(plan: Plan, table: Table, drafts: list[Draft], reading: Readi
 
 
 def _check_stated_accuracy(draft: Draft, reading: Reading) -> None:
-    """Not a notice on the run's page, since a file's `accuracy` may count something else."""
+    """Only a remark, not a notice on the page: a file's `accuracy` may count something else."""
     passes = sum(case.status == "pass" for case in draft.cases)
     judged = passes + sum(case.status == "fail" for case in draft.cases)
-    for name, stated in draft.metrics.items() if judged else ():
+    if not judged:
+        return
+    for name, stated in draft.metrics.items():
         if fold(name) in ("accuracy", "acuracia", "overall_accuracy", "success_rate"):
             share = stated / 100 if stated > 1 else stated
             # Half a point allows for a figure that was rounded to a whole per cent.

@@ -137,10 +137,11 @@ class Head:
                 continue
             if name == "date":
                 self.facts["started_at"] = self._reading.moment(value)
-            elif name != "run":
+            elif name == "run":
+                return
+            else:
                 self.facts[name] = value
-            if name != "run":
-                rest.pop(path, None)
+            rest.pop(path, None)
             return
 
     def is_binding(self, path: str) -> bool:

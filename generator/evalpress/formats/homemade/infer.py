@@ -42,8 +42,8 @@ def infer(mapping: Mapping) -> Plan:
     _match_hints(mapping)
     if totals.holds_totals(mapping):
         return totals.infer_totals(mapping)
-    _doubt_the_label(mapping)
-    _doubt_the_ids(mapping)
+    _release_experiment_label(mapping)
+    _release_unstable_ids(mapping)
     tell_runs_apart(mapping)
     _qualify_the_ids(mapping)
     verdicts.settle_status(mapping)
@@ -104,14 +104,18 @@ def _claim_by_name(mapping: Mapping, name: str, columns: Iterable[Column]) -> No
             best = combination("or", [*parts, other])  # rows that spell the field differently
         elif name == "input" and len(best.present) * 2 < len(other.present):
             best = other  # an `instruction` beside an `input` that is seldom needed
-        elif name == "output" != best.key and _is_taken_from(best, other, anywhere=True):
+        elif name == "output" and best.key != name and _is_taken_from(best, other, anywhere=True):
             best = other  # the full reply, beside the choice that was taken from it
         elif name == "output" and _is_taken_from(other, best, anywhere=True):
             continue
-        elif name == "output" != best.key and (marked := _in_kind(mapping, [best, other])):
-            best = marked
+        elif (
+            name == "output"
+            and best.key != name
+            and (chosen := _with_expected_classes(mapping, [best, other]))
+        ):
+            best = chosen
         elif name in ("expected", "output") and best.key != name and _are_rivals(best, other):
-            raise _either(mapping, name, best, other)
+            raise _ambiguity(mapping, name, best, other)
     mapping.claim(name, best)
 
 
@@ -129,14 +133,15 @@ def _fits(name: str, column: Column) -> bool:
         return not column.is_yes_or_no
     if name == "date" and column.key != "time" and column.is_numeric():
         return all(map(to_moment, column.present))  # a spreadsheet's count of days
-    if name == "model" and column.present:  # no model's name has five words, but its answers do
-        return median(len(str(value).split()) for value in column.present) < 5 and not (
-            column.holds(dict) or column.holds(list)
-        )
+    if name == "model" and column.present:
+        if column.holds(dict) or column.holds(list):
+            return False
+        # No model's name has five words, but its answers do.
+        return median(len(str(value).split()) for value in column.present) < 5
     return values.fits(name, column.present)
 
 
-def _in_kind(mapping: Mapping, answers: list[Column]) -> Column | None:
+def _with_expected_classes(mapping: Mapping, answers: list[Column]) -> Column | None:
     """Return the one among several answers that holds the expected classes, if only one does."""
     expected = mapping.fields.get("expected")
     if expected is None or any(column.is_prose() for column in answers):
@@ -151,7 +156,7 @@ def _are_rivals(best: Column, other: Column) -> bool:
     return not is_weak and best.values != other.values and other.holds(str)
 
 
-def _either(mapping: Mapping, name: str, one: Column, other: Column) -> Ambiguous:
+def _ambiguity(mapping: Mapping, name: str, one: Column, other: Column) -> Ambiguous:
     choices = [{name: one.name}, {name: other.name}]
     what = "the expected answer"
     if name == "output":
@@ -249,18 +254,15 @@ def _match_hints(mapping: Mapping) -> None:
                 other = next(column for column in found if column not in likely)
                 mapping.assume(f"{likely[0].name!r} is the {name}", {name: other.name})
             elif name == "output":
-                raise _either(mapping, name, *found[:2])
+                raise _ambiguity(mapping, name, *found[:2])
         elif found:
             mapping.claim(name, found[0])
             if found[0].key in names.VAGUE_OUTPUT:
                 mapping.assume(f"{found[0].name!r} is the answer", {"output": ""})
-    _match_by_company(mapping)
+    _match_by_neighbours(mapping)
     for column in mapping.spare():
-        if (
-            column.key in names.METRIC_GROUPS
-            and mapping.is_open("checks")
-            and _has_verdicts(column)
-        ):
+        is_checks = column.key in names.METRIC_GROUPS and _has_verdicts(column)
+        if is_checks and mapping.is_open("checks"):
             mapping.claim("checks", column)
         is_inline = column.holds(str) and all(v.startswith("data:image/") for v in column.present)
         if is_inline and mapping.is_open("attachments"):
@@ -304,13 +306,13 @@ def _pair_the_sides(mapping: Mapping) -> None:
     shared = sorted((right.keys() & given.keys()) - {""})
     amounts = sum(direction_of(aspect) == "none" for aspect in shared)
     if not shared or amounts * 2 > len(shared) > 2:
-        return  # counts and lengths describe the two answers, and are not they
+        return  # these are mostly counts and lengths, which only describe the two answers
     for side, columns in (("expected", right), ("output", given)):
         parts = [columns[aspect] for aspect in shared]
         mapping.claim(side, combination("+", parts) if len(parts) > 1 else parts[0])
 
 
-def _match_by_company(mapping: Mapping) -> None:
+def _match_by_neighbours(mapping: Mapping) -> None:
     """Claim names that mean a field only beside another: `text` by `prediction`, `a` by `q`."""
 
     def claim(name: str, *keys: str | None) -> None:
@@ -328,17 +330,12 @@ def _match_by_company(mapping: Mapping) -> None:
     if len(asking) == 1 and asking[0].key in names.VAGUE_INPUT:
         claim("input", asking[0].key)
     claim("input", *(c.key for c in mapping.spare() if c.key in names.TASKS and _has_sentences(c)))
-    made = []  # `predicted_caption`, or a number beside the `label` that it should be
-    for column in mapping.spare() if mapping.is_open("output") else ():
-        is_about = names.ABOUT_A_TEXT.search(column.key) or _ABOUT_A_GUESS.search(column.key)
-        if is_about or not names.aspect("output", column.key):
-            continue
-        if (column.holds(str) and not column.is_numeric()) or _in_kind(mapping, [column]):
-            made.append(column)
-    if len(made) > 1 and "expected" in mapping.fields:
-        raise _either(mapping, "output", *made[:2])
-    if len(made) == 1:
-        claim("output", made[0].key)
+    if mapping.is_open("output"):
+        predicted = _predicted_columns(mapping)
+        if len(predicted) > 1 and "expected" in mapping.fields:
+            raise _ambiguity(mapping, "output", *predicted[:2])
+        if len(predicted) == 1:
+            claim("output", predicted[0].key)
     if (output := mapping.fields.get("output")) is None:
         return
     claim("input", *names.VAGUE_INPUT)
@@ -350,15 +347,34 @@ def _match_by_company(mapping: Mapping) -> None:
         claim("expected", "etiqueta")
     classes = set(output.labels().values())
     for column in mapping.spare():  # `expected_type` describes a text, unless answers are types
-        if names.aspect("expected", column.key) and classes & set(column.labels().values()):
-            claim("expected", None if column.is_yes_or_no or column.is_numeric() else column.key)
+        if not names.aspect("expected", column.key) or column.is_yes_or_no or column.is_numeric():
+            continue
+        if classes & set(column.labels().values()):
+            claim("expected", column.key)
     if mapping.is_open("expected") and (right := _agreeing(mapping, output)):
         mapping.claim("expected", right)
         if mapping.fields.get("category") is right:
             del mapping.fields["category"]
         mapping.assume(f"{right.name!r} is the expected answer", {"expected": ""})
 
-    # One unexplained text before the answer, different in each row, can only be the question.
+    _match_question_by_position(mapping, output)
+
+
+def _predicted_columns(mapping: Mapping) -> list[Column]:
+    """Return those like `predicted_caption`. A numeric one must hold the expected classes."""
+    found = []
+    for column in mapping.spare():
+        is_about = names.ABOUT_A_TEXT.search(column.key) or _ABOUT_A_GUESS.search(column.key)
+        if is_about or not names.aspect("output", column.key):
+            continue
+        is_text = column.holds(str) and not column.is_numeric()
+        if is_text or _with_expected_classes(mapping, [column]):
+            found.append(column)
+    return found
+
+
+def _match_question_by_position(mapping: Mapping, output: Column) -> None:
+    """One unexplained text before the answer, different in each row, can only be the question."""
     order = list(mapping.table.columns)
     before = order[: order.index(output.name)] if output.name in order else []
     texts = [c for c in mapping.spare() if c.name in before and c.is_prose()]
@@ -386,7 +402,7 @@ def _agreeing(mapping: Mapping, output: Column) -> Column | None:
     return found[0] if len(found) == 1 else None
 
 
-def _doubt_the_label(mapping: Mapping) -> None:
+def _release_experiment_label(mapping: Mapping) -> None:
     """A `label` that no reply mentions names the row's experiment, and is not its answer."""
     label, output = mapping.guessed("expected"), mapping.fields.get("output")
     if label and output and label.key == "label" and _has_sentences(output):
@@ -396,15 +412,18 @@ def _doubt_the_label(mapping: Mapping) -> None:
             mapping.release("expected")
 
 
-def _doubt_the_ids(mapping: Mapping) -> None:
-    for name in ("id", "name") if "input" in mapping.fields else ():
+def _release_unstable_ids(mapping: Mapping) -> None:
+    """Ids that only number the rows would change between runs, so the input names each case."""
+    if (asked := mapping.fields.get("input")) is None:
+        return
+    for name in ("id", "name"):
         column = mapping.guessed(name)
         if column and column.present and all(is_throwaway(str(v)) for v in column.present):
             mapping.release(name)
             said = f"{column.name!r} names positions or executions, so cases go by their input"
             mapping.assume(said, {"id": column.name})
-    ids, asked = mapping.guessed("id"), mapping.fields.get("input")
-    if ids and asked and asked.distinct * 2 <= ids.distinct == len(mapping.table.rows):
+    ids = mapping.guessed("id")
+    if ids and asked.distinct * 2 <= ids.distinct == len(mapping.table.rows):
         for column in mapping.spare():
             is_setup = column.key in (*names.TUNED, *names.SYSTEMS, *names.SETUPS)
             if is_setup and column.distinct * asked.distinct == ids.distinct:
@@ -429,8 +448,19 @@ def tell_runs_apart(mapping: Mapping) -> None:
     if is_named and len(set(_keys(mapping, "repeat", *RUN_KEYS))) < rows:
         for name in ("repeat", "run", "variant", "prompt_version"):  # which may not have varied yet
             _claim_by_name(mapping, name, list(mapping.rest.values()))
+    if is_named:
+        _release_false_run_keys(mapping)
+        _find_the_setup(mapping)
+    repeat = mapping.guessed("repeat")
+    if repeat and repeat.key != "repeat" and len(set(_keys(mapping, *RUN_KEYS))) == rows:
+        mapping.release("repeat")  # no case comes twice, so `attempt` is just another number
+
+
+def _release_false_run_keys(mapping: Mapping) -> None:
+    """Take back the guess that a column names runs, where it varies within one run."""
+    rows = len(mapping.table.rows)
     repeats = len(set(_keys(mapping, "repeat"))) < rows
-    for name in RUN_KEYS if is_named else ():
+    for name in RUN_KEYS:
         column = mapping.guessed(name)
         if column is None or column.distinct < 2:
             continue
@@ -446,11 +476,6 @@ def tell_runs_apart(mapping: Mapping) -> None:
             are_small = all(to_number(value) in range(100) for value in column.present)
             if are_small:  # runs 1, 2 and 3 of one day are tries
                 mapping.claim("repeat", mapping.fields.pop("run"))
-    if is_named:
-        _find_the_setup(mapping)
-    repeat = mapping.guessed("repeat")
-    if repeat and repeat.key != "repeat" and len(set(_keys(mapping, *RUN_KEYS))) == rows:
-        mapping.release("repeat")  # no case comes twice, so `attempt` is just another number
 
 
 def _find_the_setup(mapping: Mapping) -> None:
@@ -491,7 +516,7 @@ def _qualify_the_ids(mapping: Mapping) -> None:
 
 def _sort_the_rest(mapping: Mapping) -> None:
     """Numbers are metrics, a few words are dimensions, and what is left is metadata."""
-    for name, spelling in mapping.earlier.fields.items() if mapping.earlier else ():
+    for name, spelling in (mapping.earlier or Plan()).fields.items():
         is_kept = "." in name and mapping.is_open(name) and spelling in mapping.known
         if is_kept and (column := mapping.table.column(spelling)):
             mapping.claim(name, column)
@@ -552,10 +577,9 @@ def _is_measure(column: Column) -> bool:
     if any(isinstance(value, str) and re.fullmatch(r"0\d+", value) for value in column.present):
         return False  # a code, such as 007
     if is_quality(column.name):  # its name makes it a score even if the judge mostly failed
-        has_words = column.holds(str) and _holds_score_words(column)
-        return (
-            has_words or _all_failed(column) or len(column.numbers) * 5 >= len(column.present) > 0
-        )
+        if _all_failed(column) or (column.holds(str) and _holds_score_words(column)):
+            return True
+        return len(column.numbers) * 5 >= len(column.present) > 0
     return len(column.numbers) >= len(column.present) * 0.8 > 0
 
 
@@ -571,8 +595,9 @@ def find_reasons(plan: Plan, table: Table) -> None:
             explaining.add(name)
     plan.metadata = [name for name in plan.metadata if name not in explaining]
     for name in metrics:
-        column = table.column(plan.fields[f"metrics.{name}"])
-        for child in column.children if column else ():
+        if (column := table.column(plan.fields[f"metrics.{name}"])) is None:
+            continue
+        for child in column.children:
             if child.path[-1] in ("reason", "reasoning", "explanation"):
                 plan.fields[f"reasons.{name}"] = child.name
 
@@ -600,7 +625,7 @@ def finish_plan(mapping: Mapping) -> Plan:
     if confidence and is_new and 10 < max(confidence.numbers, default=0) <= 100:
         mapping.percent = ",".join(filter(None, (mapping.percent, "confidence")))
         reading.remarks.append(f"assumed that {confidence.name!r} is a percentage")
-    plan.fields = mapping.spelt()
+    plan.fields = mapping.plan_fields()
     plan.metadata = [name for name, column in mapping.rest.items() if column.values]
     return plan
 
@@ -609,7 +634,8 @@ def _guess_unit(column: Column, usual: float) -> str:
     """No model answers in under 100 ms or, usually, in over 100 s. A whole task may take 1000 s."""
     is_latency = column.key.startswith(("laten", "response", "tempo_resposta"))
     is_whole = all(number.is_integer() for number in column.numbers) and column.key != "time"
-    return "ms" if usual >= (100 if is_latency or is_whole else 1000) else "s"
+    fewest_ms = 100 if is_latency or is_whole else 1000
+    return "ms" if usual >= fewest_ms else "s"
 
 
 def _decimal_mark(mapping: Mapping) -> DecimalMark | None:

@@ -44,9 +44,9 @@ class Mapping:
         """`columns` are those that may be guessed at, if not all of the table's."""
         self.table, self.reading, self.earlier = table, reading, earlier
         self.fields: dict[str, Column] = {}
-        self.rest = dict(table.columns if columns is None else columns)  # that no field has
+        self.rest = dict(table.columns if columns is None else columns)  # not claimed by a field
         self.settled: set[str] = set()  # the fields that are not to be guessed
-        self.known: set[str] = set()  # the columns that the earlier plan made no field
+        self.known: set[str] = set()  # the earlier plan's metadata and metrics, not guessed again
         self.unit: str | None = None  # of the latency column
         self.percent = ((earlier or Plan()).fields | reading.hints).get("percent")
         self._follow_the_user()
@@ -77,7 +77,7 @@ class Mapping:
             f"assumed that {assumption}; if not, add {flags_for(otherwise)}"
         )
 
-    def spelt(self) -> dict[str, str]:
+    def plan_fields(self) -> dict[str, str]:
         """Return the fields as --map takes them. An empty column proves nothing, so is left out."""
         fields = {}
         for name, column in self.fields.items():
@@ -111,7 +111,8 @@ class Mapping:
         taken = {column.name for column in self.fields.values()}
         has_own_verdict = not self.settled.isdisjoint(("passed", "points"))
         sides = self.settled & {"expected", "output"}
-        replaced = {earlier.fields.get(side) for side in sides} - taken  # and so is their verdict
+        # A verdict that compared two columns is dropped when the user replaces one of them.
+        replaced = {earlier.fields.get(side) for side in sides} - taken
         self.known.update(earlier.metadata)
         for name, spelling in earlier.fields.items():
             field = "latency" if name in _UNITS else name
@@ -122,7 +123,10 @@ class Mapping:
             if name in LAYOUT or (name == "points" and has_own_verdict) or is_stale:
                 continue
             if field in self.settled or spelling in taken:
-                if self.spelt().get(name) != spelling and name in (*names.CASE_FIELDS, *_UNITS):
+                if self.plan_fields().get(name) != spelling and name in (
+                    *names.CASE_FIELDS,
+                    *_UNITS,
+                ):
                     self.reading.remarks.append(
                         f"the suite's earlier runs were read with {name}={spelling}, and stay so"
                     )

@@ -152,7 +152,7 @@ ABOUT_A_TEXT = re.compile(
     r"|sha\d*|method|language|sources?|category|contexts?|keywords|documents?|docs?|pages?|chunks?"
     r"|notes?|mode|model$)(_|$)"
 )
-# Might be the model's answer.
+# Names that might be the model's answer.
 VAGUE_OUTPUT = _names(
     "reply result resultado text texto content candidate retorno assistant bot llm transcript"
     " sql generated_sql generated_code observed"

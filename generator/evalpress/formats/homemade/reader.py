@@ -14,7 +14,7 @@ from evalpress.formats.homemade.head import Head, Sidecars, find_sidecars, state
 from evalpress.formats.homemade.infer import infer
 from evalpress.formats.homemade.mapping import LAYOUT, Mapping, matching_plan
 from evalpress.formats.homemade.reshape import reshape
-from evalpress.formats.homemade.run_file import has_own_words, is_run_file, read_run_file
+from evalpress.formats.homemade.run_file import is_run_file, read_run_file, uses_other_keys
 from evalpress.formats.homemade.table import Table
 from evalpress.formats.homemade.totals import apply_totals
 from evalpress.formats.homemade.verdicts import APPROVAL
@@ -29,7 +29,7 @@ def read_json(source: Source, reading: Reading) -> list[Draft]:
     data = source.json
     saved = reading.saved_mapping.get("cases")
     is_laid_out = "cases" in reading.mapping or reading.hints.get("models") or pick(data, saved)
-    if is_run_file(data) and not is_laid_out and not has_own_words(data["cases"]):
+    if is_run_file(data) and not is_laid_out and not uses_other_keys(data["cases"]):
         return read_run_file(data, reading)
     around = Table([], data if isinstance(data, dict) else {})
     path = _where_the_cases_are(around, reading, lambda path: pick(data, path) is not None)
@@ -105,8 +105,8 @@ def _read(table: Table, place: str | None, source: Source, reading: Reading) -> 
     reading.remarks[:0] = [f"plan: {origin}", *evidence.describe_plan(plan, drafts)]
     # A column that is all `n/a` today may turn out to be a metric.
     plan.metadata = [c.name for c in map(table.column, plan.metadata) if c and c.present]
-    for name, spelling in earlier.fields.items() if earlier else ():
-        # A column that is away today keeps its meaning for when it is back.
+    for name, spelling in (earlier or Plan()).fields.items():
+        # A column that this file lacks keeps its meaning for later files.
         if name not in LAYOUT and "." not in name and not table.column(spelling):
             plan.fields.setdefault(name, spelling)
     for draft in drafts:
@@ -133,11 +133,8 @@ def _read_cases(plan: Plan, table: Table, reading: Reading) -> tuple[list[Draft]
     metrics = [name.removeprefix("metrics.") for name in filled if name.startswith("metrics.")]
     stray = evidence.stray_metrics(plan, reading)
     scores = [n for n in metrics if is_quality(n) or n not in stray or APPROVAL.search(key_of(n))]
-    if not (scores or (metrics and "input" in filled)) and not filled & {
-        *_OUTCOMES,
-        "turns",
-        "messages",
-    }:
+    has_scores = scores or (metrics and "input" in filled)
+    if not has_scores and filled.isdisjoint((*_OUTCOMES, "turns", "messages")):
         raise _no_results(table)
     reading.date_order = plan.date_order
     head = Head(table.head, reading, percentages(plan))

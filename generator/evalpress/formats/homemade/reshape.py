@@ -41,8 +41,8 @@ _TELLS_CASES_APART = _NAMES_A_CASE.union(
 )
 
 
-class _Share(NamedTuple):
-    """A column that belongs to one model."""
+class _ModelColumn(NamedTuple):
+    """The model that a column belongs to, and the field that it holds."""
 
     model: str
     field: str  # empty where the column has only the model's name
@@ -63,27 +63,27 @@ def _unfold_models(table: Table, fields: dict[str, str], reading: Reading) -> Ta
     if holder := next(filter(_holds_models, columns.values()), None):
         del columns[holder.name]
         columns |= {child.name: child for child in holder.children}
-        shares = {child.name: _Share(child.path[-1], "") for child in holder.children}
+        owners = {child.name: _ModelColumn(child.path[-1], "") for child in holder.children}
     elif listed and "models" in reading.hints:
-        shares = _shares_of(list(columns), listed)
+        owners = _columns_of_models(list(columns), listed)
     else:  # a model that is new today joins those of the plan
-        shares = _shares_of(list(columns), listed) | _guess_shares(columns)
-    models = dict.fromkeys(share.model for share in shares.values())
-    for model in listed if "models" in reading.mapping else ():
-        if model not in models:
+        owners = _columns_of_models(list(columns), listed) | _guess_model_columns(columns)
+    models = dict.fromkeys(owner.model for owner in owners.values())
+    for model in listed:
+        if "models" in reading.mapping and model not in models:
             fix = f"The columns are: {', '.join(list(columns)[:40])}."
             raise UserError(f"--map models: no column belongs to {model!r}", fix=fix)
-    if not shares:
+    if not owners:
         fields.pop("models", None)
         return table
     if not listed:
         said = ", ".join(models)
         reading.remarks.append(f"each model has its own columns: {said}; if not, add --map models=")
     fields["models"] = ",".join(models)
-    bare = [columns[n] for n, s in shares.items() if not s.field and not columns[n].holds(dict)]
+    bare = [columns[n] for n, s in owners.items() if not s.field and not columns[n].holds(dict)]
     if bare and not fields.get("model_columns"):
         fields["model_columns"] = _field_by_values(bare, columns)
-    rows = _rows_by_model(table, columns, shares, fields.get("model_columns", "output"))
+    rows = _rows_by_model(table, columns, owners, fields.get("model_columns", "output"))
     return replace(table, rows=list(rows))
 
 
@@ -112,18 +112,20 @@ def _is_field(name: str) -> bool:
     return is_quality(name) and not model_in(name)
 
 
-def _splits(name: str) -> Iterator[_Share]:
+def _splits(name: str) -> Iterator[_ModelColumn]:
     """Yield the ways to read a name as a model and a field, the longest field first."""
+    if len(name) > _LONGEST_NAME:
+        return
     pairs = []
-    for gap in _GAP.finditer(name) if len(name) <= _LONGEST_NAME else ():
+    for gap in _GAP.finditer(name):
         before, after = name[: gap.start()], name[gap.end() :]
         pairs += [(before, after), (after, before)]
     for model, field in sorted(pairs, key=lambda pair: -len(pair[1])):
         if (model := model.strip(" ()[]")) and not model_in(field) and _is_field(field):
-            yield _Share(model, field.strip())
+            yield _ModelColumn(model, field.strip())
 
 
-def _guess_shares(columns: dict[str, Column]) -> dict[str, _Share]:
+def _guess_model_columns(columns: dict[str, Column]) -> dict[str, _ModelColumn]:
     keys = {column.key for column in columns.values()}
     if not keys.isdisjoint((*RUN_FIELDS["model"], *CASE_FIELDS["output"])):
         return {}  # so any model that a column names is a judge
@@ -131,29 +133,29 @@ def _guess_shares(columns: dict[str, Column]) -> dict[str, _Share]:
     if _has_a_row_a_metric(keys):
         systems = [n for n, c in unknown.items() if c.numbers and not names.CHANGE.search(c.key)]
         if len(systems) > 1 and are_systems(systems):  # `metric, baseline, tuned`
-            return {name: _Share(name, "") for name in systems}
+            return {name: _ModelColumn(name, "") for name in systems}
     systems = [n for n, c in unknown.items() if _holds_answers(c) and _may_be_model(c)]
     if len(systems) > 1:  # "plain": {"answer": …}, "boosted": {"answer": …}
-        return {name: _Share(name, "") for name in systems}
+        return {name: _ModelColumn(name, "") for name in systems}
 
     aspects = {names.aspect("expected", key) for key in keys}  # `phi_gt` is about an angle
-    known = {n: _well_known_share(n) for n in unknown if model_in(n) not in {None, *aspects}}
+    known = {n: _split_at_known_model(n) for n in unknown if model_in(n) not in {None, *aspects}}
     bare = [n for n, c in unknown.items() if are_systems([n]) and c.is_prose() and "_" not in n]
     if len(bare) > 1:  # `base`, `tuned`
-        known = {name: _Share(name, "") for name in bare} | known
-    models = list(dict.fromkeys(share.model for share in known.values()))
+        known = {name: _ModelColumn(name, "") for name in bare} | known
+    models = list(dict.fromkeys(owner.model for owner in known.values()))
     answering = _answering(unknown)
-    shares = known | _shares_of(list(unknown), [*answering, *models])
+    owners = known | _columns_of_models(list(unknown), [*answering, *models])
     judged = {
-        share.model
-        for share in shares.values()
-        if key_of(share.field) in names.JUDGED or is_quality(share.field)
+        owner.model
+        for owner in owners.values()
+        if key_of(owner.field) in names.JUDGED or is_quality(owner.field)
     }
     # `short_answer` and `long_answer` may be one model's, unless each has its own verdict.
     are_rivals = len(answering) > 1 and (judged.issuperset(answering) or are_systems(answering))
     if len(models) < 2 and not are_rivals:
         return known if _has_answers(known, columns) else {}
-    return shares if keys.isdisjoint(names.ANSWER) or _has_answers(shares, columns) else {}
+    return owners if keys.isdisjoint(names.ANSWER) or _has_answers(owners, columns) else {}
 
 
 def _has_a_row_a_metric(keys: set[str]) -> bool:
@@ -168,13 +170,13 @@ def _may_be_model(column: Column) -> bool:
     return not (_NOT_MODELS.search(key) or key in names.WRAPPERS or key in names.METADATA_GROUPS)
 
 
-def _has_answers(shares: dict[str, _Share], columns: dict[str, Column]) -> bool:
-    for name, share in shares.items():
+def _has_answers(owners: dict[str, _ModelColumn], columns: dict[str, Column]) -> bool:
+    for name, owner in owners.items():
         column = columns[name]
         if column.holds(dict):
             if _holds_answers(column):
                 return True
-        elif key_of(share.field or _field_by_values([column], columns)) in _ANSWERS:
+        elif key_of(owner.field or _field_by_values([column], columns)) in _ANSWERS:
             return True
     return False
 
@@ -193,25 +195,32 @@ def _answering(columns: dict[str, Column]) -> list[str]:
     return list(dict.fromkeys(models))
 
 
-def _well_known_share(name: str) -> _Share:
-    for share in _splits(name):
-        if model_in(share.model):
-            return share
+def _split_at_known_model(name: str) -> _ModelColumn:
+    for owner in _splits(name):
+        if model_in(owner.model):
+            return owner
     model = model_in(name) or name
     rest = name.rpartition("/")[2].replace(model, " ", 1)
     # `llama3:8b-q4` is all model, and `gpt4_comment`, with a word left over, is not.
-    return _Share(model, key_of(rest)) if re.search(r"[^\W\d_]{4}", rest) else _Share(name, "")
+    return (
+        _ModelColumn(model, key_of(rest))
+        if re.search(r"[^\W\d_]{4}", rest)
+        else _ModelColumn(name, "")
+    )
 
 
-def _shares_of(columns: list[str], models: list[str]) -> dict[str, _Share]:
+def _columns_of_models(columns: list[str], models: list[str]) -> dict[str, _ModelColumn]:
+    if not models:
+        return {}
     by_key = {key_of(model): model for model in reversed(models)}
-    shares = {}
-    for name in columns if models else ():
-        for share in (_Share(name, ""), *reversed(list(_splits(name)))):  # longest model first
-            if model := by_key.get(key_of(share.model)):
-                shares[name] = _Share(model, share.field)
+    owners = {}
+    for name in columns:
+        longest_model_first = [_ModelColumn(name, ""), *reversed(list(_splits(name)))]
+        for owner in longest_model_first:
+            if model := by_key.get(key_of(owner.model)):
+                owners[name] = _ModelColumn(model, owner.field)
                 break
-    return shares
+    return owners
 
 
 def _field_by_values(own: list[Column], columns: dict[str, Column]) -> str:
@@ -230,17 +239,17 @@ def _field_by_values(own: list[Column], columns: dict[str, Column]) -> str:
 
 
 def _rows_by_model(
-    table: Table, columns: dict[str, Column], shares: dict[str, _Share], bare_field: str
+    table: Table, columns: dict[str, Column], owners: dict[str, _ModelColumn], bare_field: str
 ) -> Iterator[Row]:
-    common = [column for name, column in columns.items() if name not in shares]
+    common = [column for name, column in columns.items() if name not in owners]
     for number, row in enumerate(table.rows):
-        own: dict[str, dict[str, Any]] = {share.model: {} for share in shares.values()}
-        for name, share in shares.items():
-            value, field = columns[name].values.get(number), share.field or bare_field
-            if isinstance(value, dict) and not share.field:
-                own[share.model] |= value
+        own: dict[str, dict[str, Any]] = {owner.model: {} for owner in owners.values()}
+        for name, owner in owners.items():
+            value, field = columns[name].values.get(number), owner.field or bare_field
+            if isinstance(value, dict) and not owner.field:
+                own[owner.model] |= value
             elif value is not None or not columns[name].holds(dict):
-                own[share.model]["output" if key_of(field) in _ANSWERS else field] = value
+                own[owner.model]["output" if key_of(field) in _ANSWERS else field] = value
         shared = {column.name: column.values.get(number) for column in common}
         for model, fields in own.items():
             yield Row(row.place, shared | fields | {"model": model})
@@ -294,8 +303,10 @@ def _open_replies(table: Table) -> Table:
                 for row, cell in cells.items():
                     [table.rows[row].fields[name]] = cell.values()
                 changed = True
-        for row, reply in column.values.items() if column.key in ANSWERED else ():
-            if isinstance(reply, dict) and (said := _said_in(reply)):
+        if column.key not in ANSWERED:
+            continue
+        for row, reply in column.values.items():
+            if isinstance(reply, dict) and (said := _reply_content(reply)):
                 fields = table.rows[row].fields
                 fields[name], changed = said, True
                 fields.setdefault("usage", reply.get("usage"))
@@ -303,7 +314,7 @@ def _open_replies(table: Table) -> Table:
     return replace(table) if changed else table
 
 
-def _said_in(reply: dict[str, Any]) -> str | list[Any] | None:
+def _reply_content(reply: dict[str, Any]) -> str | list[Any] | None:
     match reply:
         case {"choices": [{"message": dict(message)}, *_]} | {"model": _, "message": dict(message)}:
             return [{"role": "assistant"} | message]  # OpenAI, Ollama

@@ -95,9 +95,8 @@ class _RunHead(Head):
 
     def keep(self, name: str, value: Any) -> None:
         is_settings = name == "settings" or key_of(name) in names.METADATA_GROUPS
-        if (name in _RUN_KEYS and values.validates(Draft, {name: value})) or (
-            name == "repository" and str(value).startswith(("https://", "http://"))
-        ):
+        is_repository = name == "repository" and str(value).startswith(("https://", "http://"))
+        if is_repository or (name in _RUN_KEYS and values.validates(Draft, {name: value})):
             self.facts[name] = value
         elif is_settings and isinstance(value, dict):
             self.metadata |= value
@@ -117,7 +116,7 @@ def is_run_file(data: Any) -> bool:
     return isinstance(data, dict) and "cases" in data and to_number(data["cases"]) is None
 
 
-def has_own_words(cases: Any) -> bool:
+def uses_other_keys(cases: Any) -> bool:
     """Many scripts call their list `cases` too, and then say `question` where we say `input`."""
     if isinstance(cases, dict):
         return True

@@ -54,16 +54,16 @@ def holds_totals(mapping: Mapping) -> bool:
     passed = mapping.fields.get("passed")
     if passed and passed.is_numeric() and not passed.is_yes_or_no:
         return max(passed.numbers) > 1 and "input" not in mapping.fields  # it counts passes
-    telling, name = _OF_A_CASE & mapping.fields.keys(), mapping.guessed("name")
-    is_alone = telling == {"name"} and "model" not in mapping.fields
+    case_fields, name = _OF_A_CASE & mapping.fields.keys(), mapping.guessed("name")
+    is_alone = case_fields == {"name"} and "model" not in mapping.fields
     if name and is_alone and (_has_aggregates(mapping) or _names_systems(name)):
-        telling.remove("name")
+        case_fields.remove("name")
     for side in ("input", "expected"):  # `question_set`, or the `label` of a row for each class
         column = mapping.guessed(side)
         is_vague = column and column.key not in names.ASKED and not column.is_prose()
         if column and (is_vague or column.key == "label"):
-            telling.remove(side)
-    return not (passed or telling or _are_unnamed_cases(mapping))
+            case_fields.remove(side)
+    return not (passed or case_fields or _are_unnamed_cases(mapping))
 
 
 def _has_aggregates(mapping: Mapping) -> bool:
@@ -127,7 +127,9 @@ def infer_totals(mapping: Mapping) -> Plan:
             if is_text and column.distinct > 1 and _names_systems(column):
                 fields.setdefault("model", column.name)
     if not {"variant", "settings"} & {*fields, *mapping.fields}:
-        fields |= _swept(mapping, [table.top[n] for n in fields.values() if n in table.top])
+        fields |= _sweep_settings(
+            mapping, [table.top[n] for n in fields.values() if n in table.top]
+        )
     cells = (cell for column in table.top.values() for cell in column.present)
     dates = mapping.fields["date"].present if "date" in mapping.fields else []
     by_delimiter: DecimalMark | None = "," if table.delimiter == ";" else None
@@ -139,18 +141,22 @@ def infer_totals(mapping: Mapping) -> Plan:
     )
 
 
-def _swept(mapping: Mapping, whose: list[Column]) -> dict[str, str]:
+def _sweep_settings(mapping: Mapping, identity: list[Column]) -> dict[str, str]:
     """Return the settings that tell rows apart, where these columns and a run's own do not."""
     rows = len(mapping.table.rows)
-    whose = whose + [c for name, c in mapping.fields.items() if name in names.RUN_FIELDS]
+    identity = identity + [c for name, c in mapping.fields.items() if name in names.RUN_FIELDS]
     tuned = [c for c in mapping.spare() if c.key in names.TUNED and c.distinct > 1]
     keys = {key_of(name) for name in mapping.table.top}
-    is_repeated = len({tuple(str(c.values.get(row)) for c in whose) for row in range(rows)}) < rows
-    if whose and is_repeated and keys.isdisjoint((*_PARTS, *names.METRIC_NAME)):
+    is_repeated = (
+        len({tuple(str(c.values.get(row)) for c in identity) for row in range(rows)}) < rows
+    )
+    if identity and is_repeated and keys.isdisjoint((*_PARTS, *names.METRIC_NAME)):
         words = [c for c in mapping.spare() if c.holds(str) and not (c.numbers or c.is_prose())]
         # `none` is a setting too.
-        tuned += [c for c in words if c not in whose and 1 < len(set(c.labels().values())) < rows]
-    if not tuned or any(column.distinct == rows for column in whose):
+        tuned += [
+            c for c in words if c not in identity and 1 < len(set(c.labels().values())) < rows
+        ]
+    if not tuned or any(column.distinct == rows for column in identity):
         return {}
     return {"settings": " + ".join(column.name for column in tuned)}
 
@@ -158,11 +164,10 @@ def _swept(mapping: Mapping, whose: list[Column]) -> dict[str, str]:
 def apply_totals(plan: Plan, table: Table, reading: Reading) -> tuple[list[Draft], set[str]]:
     """Return a run for the file, or for each row or model, and the numbers it calls no metrics."""
     reading.date_order = plan.date_order or reading.date_order
-    runs = (
-        _from_rows(plan, table, reading)
-        if table.rows
-        else _by_model(table.head, plan, reading.remarks)
-    )
+    if table.rows:
+        runs = _from_rows(plan, table, reading)
+    else:
+        runs = _by_model(table.head, plan, reading.remarks)
     heads = {place: Head(fields, reading, percentages(plan)) for place, fields in runs.items()}
     is_board = len({(h.facts.get("model"), h.facts.get("variant")) for h in heads.values()}) > 1
     drafts: dict[object, tuple[str, Draft]] = {}
@@ -188,12 +193,10 @@ def _not_told_apart(plan: Plan, table: Table, draft: Draft, place: str, first: s
     for name, column in table.top.items():
         is_unique = column.distinct == len(table.rows) and values.fits("name", column.present)
         if is_unique and not is_quality(name) and name not in plan.fields.values():
-            if column.is_numeric():
-                choices += (
-                    [{"settings": name}] if key_of(name) in (*names.SETTINGS, "epoch") else []
-                )
-            else:
+            if not column.is_numeric():
                 choices += [{"variant" if draft.model else "model": name}, {"id": name}]
+            elif key_of(name) in (*names.SETTINGS, "epoch"):
+                choices.append({"settings": name})
     cause = "its rows have scores, but nothing that says which case or run each one is"
     if choices:
         return Ambiguous(cause, choices[:4], table.samples())
@@ -211,7 +214,7 @@ def _from_rows(plan: Plan, table: Table, reading: Reading) -> dict[str, dict[str
     """Return what the rows say of each run, by the place of its first row."""
     renamed = {spelling: name for name, spelling in plan.fields.items()}
     settings = table.column(plan.fields.get("settings"))
-    garbled = _garbled(table, renamed, reading.remarks)
+    unreadable = _unreadable_cells(table, renamed, reading.remarks)
     around = table.head
     if len(table.rows) > 1:  # a `best_score` beside the rows is no row's own
         head = Head(table.head, reading)
@@ -230,7 +233,7 @@ def _from_rows(plan: Plan, table: Table, reading: Reading) -> dict[str, dict[str
                 name = field
             if key_of(name) in names.OF_A_RUN:
                 facts[name] = cell
-            elif (number, name) not in garbled:
+            elif (number, name) not in unreadable:
                 figures[name] = _figure(name, cell, plan.decimal or ".")
         if settings and number in settings.values:
             facts["variant"] = settings_label(settings, settings.values[number])
@@ -253,7 +256,9 @@ def _from_rows(plan: Plan, table: Table, reading: Reading) -> dict[str, dict[str
     return by_place
 
 
-def _garbled(table: Table, naming: dict[str, str], remarks: list[str]) -> set[tuple[int, str]]:
+def _unreadable_cells(
+    table: Table, naming: dict[str, str], remarks: list[str]
+) -> set[tuple[int, str]]:
     """Return the cells that hold a word among a column's numbers. Those figures are missing."""
     cells = set()
     for name, column in table.top.items():

@@ -5,14 +5,15 @@ from pathlib import Path
 
 from evalpress.files.source import Source
 from evalpress.files.values import total
-from evalpress.formats.messages import read_parts, set_result
+from evalpress.formats.messages import Role, read_parts, set_result
 from evalpress.formats.tools import chat
 from evalpress.formats.tools.common import set_tokens
-from evalpress.formats.tools.node import Node, document, sound, total_count
+from evalpress.formats.tools.node import Node, document, require_json, total_count
 from evalpress.formats.tools.trials import last_reply, task_of
 from evalpress.schema import Media, Part, Result, Step, ToolCall
 
 _MOUNT = "/logs/agent/"  # the trajectory's folder, as the agent's container saw it
+_ROLES: dict[str, Role] = {"agent": "assistant", "user": "user"}
 _ERROR_FLAGS = ("tool_result_is_error", "tool_use_is_error", "is_error")
 
 
@@ -91,13 +92,13 @@ class Trajectory:
         if path in self.files or not path.is_relative_to(self._root):
             return None
         self.files.add(path)
-        return sound(self._source.companion(path))
+        return require_json(self._source.companion(path))
 
     def _steps_of(self, row: Node, folder: Path, agent: str | None) -> list[Step]:
         """Return the step, and after it any output that answers none of its calls."""
-        metrics, speaker = row["metrics"], row["source"].keyword
+        metrics = row["metrics"]
         step = Step(
-            role="assistant" if speaker == "agent" else "user" if speaker == "user" else "system",
+            role=_ROLES.get(row["source"].keyword, "system"),
             agent=agent or ("subagent" if row["extra"]["is_sidechain"].flag else None),
             input_tokens=metrics["prompt_tokens"].count,
             output_tokens=metrics["completion_tokens"].count,

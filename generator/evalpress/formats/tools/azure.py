@@ -68,9 +68,9 @@ class _Measure:
     def label(self) -> str:
         if self.name == "score":
             return self.evaluator
-        return (
-            self.name if self.name.startswith(self.evaluator) else f"{self.evaluator}.{self.name}"
-        )
+        if self.name.startswith(self.evaluator):
+            return self.name
+        return f"{self.evaluator}.{self.name}"
 
 
 def _rows(source: Source) -> Node:
@@ -186,13 +186,11 @@ def _result(row: Node, columns: dict[str, str], measures: list[_Measure]) -> Res
         _add_measure(result, row, measure)
 
     verdicts = [check.passed for check in result.checks if check.passed is not None]
-    result.checker = digest(sorted((m.label, m.of(row, "threshold").text or "") for m in measures))[
-        :12
-    ]
+    thresholds = sorted((one.label, one.of(row, "threshold").text or "") for one in measures)
+    result.checker = digest(thresholds)[:12]
     undecided = [check for check in result.checks if check.message == _FAILED]
-    if result.output == _FAILED or (
-        result.output is None and result.metric_errors and not result.metrics
-    ):
+    has_nothing = result.output is None and result.metric_errors and not result.metrics
+    if result.output == _FAILED or has_nothing:
         result.status, result.error, result.output = "error", _FAILED, None
     elif undecided and all(verdicts):
         result.status, result.error_kind = "error", "scorer"

@@ -133,7 +133,7 @@ def agrees(measured: float | None, reported: float) -> bool:
 
 
 def keep_reported(draft: Draft, name: str, reported: float) -> None:
-    """Store the tool's own total. Cases that add up to something else don't take its name."""
+    """Store the tool's own total. If the cases' mean differs, their metric becomes `name/cases`."""
     draft.metrics[name] = reported
     if not agrees(mean(case.metrics.get(name) for case in draft.cases), reported):
         for case in draft.cases:
@@ -143,7 +143,7 @@ def keep_reported(draft: Draft, name: str, reported: float) -> None:
 
 
 def lead_with(draft: Draft, name: str, measured: float | None) -> None:
-    """The tool's total leads, unless the verdicts give that same number, with its counts."""
+    """Make the tool's total the headline, unless the pass rate is that same number."""
     reported = draft.metrics[name]
     if agrees(success_rate(draft.cases), reported):
         return

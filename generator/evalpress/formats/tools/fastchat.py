@@ -11,7 +11,7 @@ from evalpress.formats.base import Format, Reading
 from evalpress.formats.cases import grouped
 from evalpress.formats.tools import chat
 from evalpress.formats.tools.common import SHARE, add_openai_usage, agrees, earliest, merged
-from evalpress.formats.tools.node import Node, lines, sound
+from evalpress.formats.tools.node import Node, lines, require_json
 from evalpress.phrases import phrase
 from evalpress.schema import Choice, Draft, Judgment, Message, Result, Scorer, Turn
 
@@ -58,7 +58,7 @@ class Bench:
 
     def rows(self, path: Path) -> list[Node]:
         try:
-            return lines(sound(self._source.companion(path))).rows("row")
+            return lines(require_json(self._source.companion(path))).rows("row")
         except UserError as error:
             error.file = path
             raise
@@ -126,10 +126,11 @@ def answered_runs(source: Source, bench: Bench, reading: Reading) -> list[Draft]
                 for choice in row["choices"].rows("choice") or [Node()]
             ),
         )
-        names = [model or "", *([source.path.stem] if len(by_model) == 1 else [])]
-        own = _judgments_of(names, judgments)
+        names = [model, source.path.stem] if len(by_model) == 1 else [model]
+        spellings = {as_file_name(name) for name in names if name}
+        own = _judgments_of(spellings, judgments)
         source.excerpts += [row.value for row in own]
-        _add_judgments(draft, own, names, {row["answer_id"].name for row in answers.values()})
+        _add_judgments(draft, own, spellings, {row["answer_id"].name for row in answers.values()})
         if len(answers) < len(questions):
             draft.notices.append(
                 phrase("formats.fewer_cases", found=len(answers), of=len(questions))
@@ -149,7 +150,7 @@ def _judged_runs(judgments: list[Node], bench: Bench, reading: Reading) -> list[
         ]
         started_at = earliest((row["tstamp"] for row in rows), reading)
         drafts.append(Draft(suite=bench.name, model=model, started_at=started_at, cases=cases))
-        _add_judgments(drafts[-1], rows, [model], None)
+        _add_judgments(drafts[-1], rows, {as_file_name(model)}, None)
     if not drafts:
         raise UserError("no judgment names its model")
     return drafts
@@ -217,8 +218,7 @@ def _judged_models(judgments: list[Node]) -> dict[str, list[Node]]:
     return models
 
 
-def _judgments_of(names: list[str], judgments: list[Node]) -> list[Node]:
-    spellings = {as_file_name(name) for name in names if name}
+def _judgments_of(spellings: set[str], judgments: list[Node]) -> list[Node]:
     return [
         row
         for row in judgments
@@ -227,10 +227,9 @@ def _judgments_of(names: list[str], judgments: list[Node]) -> list[Node]:
 
 
 def _add_judgments(
-    draft: Draft, judgments: list[Node], names: list[str], answer_ids: set[str | None] | None
+    draft: Draft, judgments: list[Node], spellings: set[str], answer_ids: set[str | None] | None
 ) -> None:
-    """`names` are the model's spellings. A judgment of some earlier answer is passed over."""
-    spellings = {as_file_name(name) for name in names if name}
+    """`spellings` are of the model's name. A judgment of some earlier answer is passed over."""
     singles = [
         row
         for row in judgments
@@ -258,7 +257,9 @@ def _add_scores(draft: Draft, judge: str, rows: list[Node], *, leads: bool) -> N
     is_exam = "oab" in f"{draft.suite} {prompts}".lower() or any(
         turn.max is not None for case in draft.cases for turn in case.turns
     )
-    name = ("exam_points" if is_exam else "rating") + ("" if leads else f"/{judge}")
+    name = "exam_points" if is_exam else "rating"
+    if not leads:
+        name += f"/{judge}"
     by_question = grouped(rows, question_id)
     for case in draft.cases:
         turns = {_turn(row): row for row in by_question.get(case.id, [])}  # the last one counts
@@ -268,12 +269,13 @@ def _add_scores(draft: Draft, judge: str, rows: list[Node], *, leads: bool) -> N
         if leads and turns:
             _show_turns(case, judge, turns, scores, name)
         if unrated := sorted(turns.keys() - scores.keys()):
-            failed = (
-                [f"rating/turn_{n}" for n in unrated] if scores and name == "rating" else [name]
-            )
+            failed = [name]
+            if scores and name == "rating":
+                failed = [f"rating/turn_{n}" for n in unrated]
             case.metric_errors |= dict.fromkeys(failed, turns[unrated[0]]["score"].text or "null")
         if scores and (not is_exam or len(scores) >= len(case.turns)):
-            case.metrics = {name: (sum if is_exam else fmean)(scores.values()), **case.metrics}
+            value = sum(scores.values()) if is_exam else fmean(scores.values())
+            case.metrics = {name: value, **case.metrics}
     values = [case.metrics[name] for case in draft.cases if name in case.metrics]
     in_range = all(_RATINGS[0] <= value <= _RATINGS[1] for value in values)
     draft.scorers[name] = Scorer(

@@ -13,7 +13,7 @@ from evalpress.formats.base import Format, NotResults, Reading
 from evalpress.formats.cases import NO_ID, check_figure, finish_cases, grouped
 from evalpress.formats.tools.atif import Trajectory, add_steps, is_trajectory
 from evalpress.formats.tools.common import earliest, merged, metric_names, set_tokens
-from evalpress.formats.tools.node import Node, document, sound, total_count
+from evalpress.formats.tools.node import Node, document, require_json, total_count
 from evalpress.formats.tools.trials import REWARD, add_trials, is_full
 from evalpress.phrases import phrase
 from evalpress.schema import Check, Draft, Origin, Result, Scorer, Step, digest
@@ -111,7 +111,7 @@ def read(source: Source, reading: Reading) -> list[Draft]:
 def _trials_of_job(source: Source) -> list[Source]:
     files = []
     for path in sorted(source.path.parent.glob(f"*/{_RESULT}")):
-        if (file := sound(source.companion(path))) and _is_trial(document(file)):
+        if (file := require_json(source.companion(path))) and _is_trial(document(file)):
             files.append(file)
     return files
 
@@ -119,7 +119,9 @@ def _trials_of_job(source: Source) -> list[Source]:
 def _trials_given(source: Source, reading: Reading) -> list[Source]:
     """Return this trial, and the others of its job that are being ingested with it."""
     job, files = document(source)["config"]["job_id"].name, [source]
-    for path in reading.batch if job else ():
+    if not job:
+        return files
+    for path in reading.batch:
         is_beside = path.name == _RESULT and path.parent.parent == source.path.parent.parent
         if not is_beside or path == source.path:
             continue
@@ -182,7 +184,7 @@ def _trial(source: Source, row: Node, folder: Path) -> _Trial:
 def _trajectories(source: Source, folders: Sequence[Path]) -> list[Trajectory]:
     found = []
     for folder in folders:
-        file = sound(source.companion(folder / "agent" / "trajectory.json"))
+        file = require_json(source.companion(folder / "agent" / "trajectory.json"))
         if file and is_trajectory(document(file)):
             found.append(Trajectory(source, file))
             file.release()

@@ -18,7 +18,7 @@ from evalpress.formats.tools.common import (
     metric_names,
     verdict,
 )
-from evalpress.formats.tools.node import Node, document, sound
+from evalpress.formats.tools.node import Node, document, require_json
 from evalpress.privacy import storable_settings
 from evalpress.schema import Check, Choice, Draft, Part, Result, Scorer, Step
 
@@ -111,7 +111,7 @@ def _is_for_display(source: Source) -> bool:
 def read(source: Source, reading: Reading) -> list[Draft]:
     def part(name: str) -> Node:
         beside = source.path.with_name(f"{name}.json")
-        return document(source if _part(source) == name else sound(source.companion(beside)))
+        return document(source if _part(source) == name else require_json(source.companion(beside)))
 
     if _part(source) == "display":
         reading.remarks.append("is a copy for HELM's own pages; a run is read from its own folder")
@@ -130,10 +130,9 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     split = "test" if "test" in splits else "valid"
     cases = _cases(requests, per_instance, split)
     fresh = (r["result"] for r in requests if not r["result"]["cached"].flag)
+    run_name = _MODEL_IN_NAME.sub("", spec["name"].name or "").rstrip(":,")
     draft = Draft(
-        suite=_MODEL_IN_NAME.sub("", spec["name"].name or "").rstrip(":,")
-        or scenario["name"].name
-        or "helm",
+        suite=run_name or scenario["name"].name or "helm",
         model=adapter["model"].name,
         started_at=earliest((result["request_datetime"] for result in fresh), reading),
         cases=cases,
@@ -240,9 +239,8 @@ def _add_scores(draft: Draft, reported: dict[str, float], method: str) -> None:
         for case in draft.cases:
             _add_verdict(case, main)
     if any(c.status == "pass" and c.choice and not c.choice.predicted for c in draft.cases):
-        for (
-            case
-        ) in draft.cases:  # HELM found the letter inside a longer answer, and doesn't say which
+        # HELM found the letter inside a longer answer, and doesn't say which.
+        for case in draft.cases:
             case.choice = None
     measured = mean(case.metrics.get(main or "") for case in draft.cases)
     for name in dict.fromkeys(known):

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from evalpress.errors import UserError
 from evalpress.files.limits import check_archive
 from evalpress.files.source import Source
-from evalpress.formats.tools.node import Node, document, sound
+from evalpress.formats.tools.node import Node, document, require_json
 
 _HEADER, _START = "header.json", "_journal/start.json"
 _ZSTANDARD = 93  # the number of the zip compression method
@@ -60,7 +60,7 @@ class Archive:
             data = self._unpack(self._members[name])
         except _DAMAGE as error:
             raise _damaged(error) from None
-        return document(sound(Source(self._source.path, data)))
+        return document(require_json(Source(self._source.path, data)))
 
     def _unpack(self, member: zipfile.ZipInfo) -> bytes:
         """Never more than the declared size, which was checked against the limit."""

@@ -47,7 +47,7 @@ def result_of(sample: Node, transcript: Transcript, lead: Lead, model: str | Non
         latency_ms=output["time"].seconds_as_ms or sample["working_time"].seconds_as_ms,
     )
     steps = transcript.steps()
-    if _tell_more(steps, result):
+    if _are_worth_keeping(steps, result):
         chat.set_steps(result, steps)
         if len(_replies(steps, result)) > 1 or result.tool_calls:
             result.latency_ms = sample["working_time"].seconds_as_ms
@@ -74,7 +74,7 @@ def _replies(steps: list[Step], result: Result) -> list[Step]:
     return [step for step in steps if step.role == "assistant"][examples:]
 
 
-def _tell_more(steps: list[Step], result: Result) -> bool:
+def _are_worth_keeping(steps: list[Step], result: Result) -> bool:
     """Whether the steps hold anything but the question and the answer."""
     said = [step.text or "" for step in _replies(steps, result)]
     return has_more_than_text(steps) or said not in ([], [result.output or ""])

@@ -29,6 +29,7 @@ _PROPERTIES = {
 }
 _COUNTS = ("input_tokens", "output_tokens", "total_tokens")
 _AMOUNTS = ("latency_ms", "cost")
+_NOT_RUN = ("notrun", "skipped", "disabled")
 _OUTCOMES = ("failure", "error", "skipped")
 # Surefire, Gradle and nextest list a test's other tries inside it.
 _OTHER_TRIES = ("flakyFailure", "flakyError", "rerunFailure", "rerunError")
@@ -71,10 +72,8 @@ def _parse(source: Source) -> Element:
     level = [root]
     for _ in range(limits.MOST_DEPTH):
         for element in level:
-            if (
-                max(map(len, [element.text or "", *element.attrib.values()]))
-                > limits.MOST_CHARACTERS
-            ):
+            texts = [element.text or "", *element.attrib.values()]
+            if max(map(len, texts)) > limits.MOST_CHARACTERS:
                 raise limits.too_long(source.path, f"<{element.tag}>")
         if not (level := [child for element in level for child in element]):
             return root
@@ -129,7 +128,7 @@ def _add_retries(result: Result, failed_tries: list[Attempt]) -> None:
 
 def _failed_try(element: Element) -> Attempt:
     if element.tag.endswith("Error"):
-        return Attempt(status="error", error=_said(element))
+        return Attempt(status="error", error=_message(element))
     return Attempt(status="fail", checks=[_failure(element)])
 
 
@@ -151,14 +150,10 @@ def _result(case: Element, suite: Element) -> Result:
         result.status = "fail"
         result.checks = [_failure(one) for one in failures]
     elif (error := case.find("error")) is not None:
-        result.status, result.error = "error", _said(error)
-    elif (skipped := case.find("skipped")) is not None or case.get("status") in (
-        "notrun",
-        "skipped",
-        "disabled",
-    ):
+        result.status, result.error = "error", _message(error)
+    elif (skipped := case.find("skipped")) is not None or case.get("status") in _NOT_RUN:
         result.status, result.latency_ms = "skipped", None
-        reason = None if skipped is None else _said(skipped)
+        reason = None if skipped is None else _message(skipped)
         result.notes = [reason] if reason else []
     _add_retries(result, [_failed_try(child) for child in case if child.tag in _OTHER_TRIES])
     return result
@@ -166,10 +161,10 @@ def _result(case: Element, suite: Element) -> Result:
 
 def _failure(element: Element) -> Check:
     label = element.get("type") or phrase("formats.assertion")
-    return Check(label=label, passed=False, message=_said(element))
+    return Check(label=label, passed=False, message=_message(element))
 
 
-def _said(element: Element) -> str | None:
+def _message(element: Element) -> str | None:
     """The short message where there is one: the body is a traceback, full of local paths."""
     return (element.get("message") or element.text or "").strip() or None
 

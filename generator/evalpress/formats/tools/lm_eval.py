@@ -18,7 +18,7 @@ from evalpress.formats.tools.common import (
     suite_name,
     verdict,
 )
-from evalpress.formats.tools.node import Node, document, lines, sound
+from evalpress.formats.tools.node import Node, document, lines, require_json
 from evalpress.phrases import phrase
 from evalpress.privacy import storable_settings
 from evalpress.schema import Check, Draft, Origin, Result, Scorer, Totals
@@ -63,7 +63,7 @@ def read(source: Source, reading: Reading) -> list[Draft]:
         return [_draft(document(source), _samples(source, named[1]) if named else {}, reading)]
     if not (named := _SAMPLES.fullmatch(source.name)):
         return [_draft(Node(), {"": lines(source)}, reading)]
-    results = sound(source.companion(source.path.with_name(f"results_{named[2]}.json")))
+    results = require_json(source.companion(source.path.with_name(f"results_{named[2]}.json")))
     samples = _samples(source, named[2]) if results else {named[1]: lines(source)}
     draft = _draft(document(results), samples, reading)
     day, _, time = named[2].partition("T")
@@ -75,7 +75,7 @@ def _samples(source: Source, time: str) -> dict[str, Node]:
     """By task. A run's files share the time in their names."""
 
     def rows(path: Path) -> Node:
-        return lines(source if path == source.path else sound(source.companion(path)))
+        return lines(source if path == source.path else require_json(source.companion(path)))
 
     named = ((path, _SAMPLES.fullmatch(path.name)) for path in source.path.parent.iterdir())
     return {name[1]: rows(path) for path, name in sorted(named) if name and name[2] == time}
@@ -248,9 +248,8 @@ def _name_filters(documents: list[list[Node]], filters: list[str]) -> None:
         # Several GPUs may each write a document, so a filter's rows can be more than one.
         for position, row in enumerate(rows):
             if not row["filter"]:
-                row.value["filter"] = filters[
-                    position * len(filters) // max(len(rows), len(filters))
-                ]
+                index = position * len(filters) // max(len(rows), len(filters))
+                row.value["filter"] = filters[index]
 
 
 def _metric_keys(row: Node) -> list[str]:

@@ -1,4 +1,4 @@
-"""A place in another tool's JSON, whose shape changes from one release to the next."""
+"""Lenient access to another tool's JSON, whose shape changes from one release to the next."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -132,8 +132,8 @@ def lines(source: Source | None) -> Node:
     return Node(source.json if isinstance(source.json, list) else [source.json])
 
 
-def sound(companion: Source | None) -> Source | None:
-    """A companion that doesn't parse must not pass for one that is absent."""
+def require_json(companion: Source | None) -> Source | None:
+    """Return the file, or raise if it doesn't parse: a damaged one must not count as absent."""
     if companion and not companion.documents and companion.text.strip():
         raise companion.json_fault or UserError("is not JSON", file=companion.path)
     return companion

@@ -42,7 +42,7 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     if _is_totals(source):
         return [_totals_alone(source, bench, reading)]
     drafts = answered_runs(source, bench, reading)
-    if len(drafts) == 1 and (path := _namesake(source, bench, METRICS)):
+    if len(drafts) == 1 and (path := _file_of_same_name(source, bench, METRICS)):
         for totals in bench.rows(path)[:1]:
             _add_totals(drafts[0], totals)
             # Not its pairs with other models, which grow with every model that is added.
@@ -50,14 +50,14 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     return drafts
 
 
-def _namesake(source: Source, bench: Bench, kind: str) -> Path | None:
+def _file_of_same_name(source: Source, bench: Bench, kind: str) -> Path | None:
     return next((path for path in bench.files(kind) if stem(path) == stem(source.path)), None)
 
 
 def _totals_alone(source: Source, bench: Bench, reading: Reading) -> Draft:
     """The file's name gives the model, spelt as its answers or its pairs spell it."""
     totals, name = document(source)[0], stem(source.path)
-    path = _namesake(source, bench, ANSWERS)
+    path = _file_of_same_name(source, bench, ANSWERS)
     answers = lines(Source(path) if path else None)
     paired = (model for pair in totals.fields for model in pair.split(" vs "))
     spelt = next((model for model in paired if as_file_name(model) == as_file_name(name)), name)
@@ -74,10 +74,9 @@ def _totals_alone(source: Source, bench: Bench, reading: Reading) -> Draft:
 def _add_totals(draft: Draft, totals: Node) -> None:
     for name, value in totals.numbers.items():
         draft.metrics[name] = value
-        definition = (
-            phrase("formats.macro_average") if name in _EXAM_METRICS - {"accuracy"} else None
-        )
-        draft.scorers[name] = Scorer(scale=SHARE, definition=definition)
+        draft.scorers[name] = Scorer(scale=SHARE)
+        if name in _EXAM_METRICS - {"accuracy"}:
+            draft.scorers[name].definition = phrase("formats.macro_average")
     if "accuracy" in draft.metrics and (measured := success_rate(draft.cases)) is not None:
         lead_with(draft, "accuracy", measured)
     pairs = []

@@ -9,7 +9,7 @@ from evalpress.files.tables import Row, read_table
 from evalpress.files.values import fold, is_missing, to_number
 from evalpress.formats.base import Format, Reading
 from evalpress.formats.tools.common import merged, success_rate, suite_name, verdict
-from evalpress.formats.tools.node import Node, document, sound
+from evalpress.formats.tools.node import Node, document, require_json
 from evalpress.phrases import phrase
 from evalpress.schema import Check, Draft, Message, Result, Scorer, digest
 
@@ -171,7 +171,7 @@ def _read_detail(source: Source, kind: str, model: str, name: str) -> Node:
     inside = Path(kind, model, f"{name}.json")
     if folder.name != "summary" or inside.parts[0] != kind or ".." in inside.parts:
         return Node()
-    return document(sound(source.companion(folder.parent / inside)))
+    return document(require_json(source.companion(folder.parent / inside)))
 
 
 def _result(prediction: Node, detail: Node, attempt: int) -> Result:
@@ -187,14 +187,15 @@ def _result(prediction: Node, detail: Node, attempt: int) -> Result:
         result.input = last.content
     else:
         result.input = prompt.text
-    result.expected = (
-        "\n".join((prediction["gold"] or graded("references", "answer", "refr")).texts) or None
-    )
+    expected = prediction["gold"] or graded("references", "answer", "refr")
+    result.expected = "\n".join(expected.texts) or None
     extracted = graded("predictions", "pred")
-    written = (
-        prediction["prediction"] if prediction.has("prediction") else graded("origin_prediction")
-    )
-    result.output = (extracted if written.has() or written.value is None else written).text
+    written = graded("origin_prediction")
+    if prediction.has("prediction"):
+        written = prediction["prediction"]
+    if written.value is None or written.has():  # an object is not the text of an answer
+        written = extracted
+    result.output = written.text
     passed = graded("correct", "is_correct", "cascade_correct").flag
     result.status = verdict(passed)
     if passed is not None:

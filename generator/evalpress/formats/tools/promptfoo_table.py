@@ -112,11 +112,8 @@ def _groups(table: Table) -> list[Group]:
         verdicts = [_VERDICT.match(row.cells[name]) for row in table.rows if row.cells[name]]
         is_named = model or prompt != name or "{{" in name or "Grader Reason" in details
         is_scored = bool(verdicts) and all(one and one[2] for one in verdicts)
-        if (
-            {"Status", "Grader Reason"} <= details.keys()
-            or is_scored
-            or (is_named and any(verdicts))
-        ):
+        has_details = {"Status", "Grader Reason"} <= details.keys()
+        if has_details or is_scored or (is_named and any(verdicts)):
             groups.append(Group(model, prompt, name, details))
     return groups
 
@@ -186,11 +183,8 @@ def _answered(case: Result, row: Row, group: Group) -> Result:
         result.status, scores = "pass", {}
 
     head, rule, rest = text.partition("\n---\n")
-    if (
-        result.status != "pass"
-        and rule
-        and (not reason or head.strip() in reason or reason in head)
-    ):
+    starts_with_reason = rule and (not reason or head.strip() in reason or reason in head)
+    if result.status != "pass" and starts_with_reason:
         reason, text = head, rest  # older releases put the reason before the answer
     result.latency_ms = Node(details.get("Latency (ms)")).amount
     if result.status == "error":

@@ -11,7 +11,7 @@ from evalpress.files.values import mean
 from evalpress.formats.base import Format, Reading
 from evalpress.formats.cases import check_figure, check_totals, grouped
 from evalpress.formats.tools.common import SHARE, agrees, merged, metric_names, set_tokens
-from evalpress.formats.tools.node import Node, document, sound
+from evalpress.formats.tools.node import Node, document, require_json
 from evalpress.phrases import phrase
 from evalpress.schema import Check, Draft, Origin, Ratio, Result, Scorer, Totals, digest
 
@@ -73,7 +73,7 @@ def _nearby(source: Source, pattern: str) -> list[Path]:
 
 def _golden_cases(source: Source) -> list[Node]:
     paths = (path for name in _GOLDEN_FOLDERS for path in _nearby(source, f"{name}/**/*.json"))
-    return [document(sound(source.companion(path))) for path in paths]
+    return [document(require_json(source.companion(path))) for path in paths]
 
 
 def _thresholds(source: Source, draft: Draft) -> dict[str, JsonValue]:
@@ -113,12 +113,12 @@ def _draft(top: Node, rows: list[Node], golden: dict[str | None, Node], longest:
 
 
 def _scorer(name: str) -> Scorer:
-    is_usage = name.startswith(("latency", "tokens", "estimated_cost"))
-    return Scorer(
-        signature=f"sotuhire|{name}",
-        direction="none" if is_usage else "lower" if name in _LOWER_IS_BETTER else "higher",
-        scale=None if is_usage else SHARE,
-    )
+    signature = f"sotuhire|{name}"
+    if name.startswith(("latency", "tokens", "estimated_cost")):
+        return Scorer(signature=signature, direction="none")
+    if name in _LOWER_IS_BETTER:
+        return Scorer(signature=signature, direction="lower", scale=SHARE)
+    return Scorer(signature=signature, direction="higher", scale=SHARE)
 
 
 def _result(row: Node, golden: Node) -> Result:

@@ -62,11 +62,11 @@ def listed(span: Span, prefix: str) -> list[Node]:
     for position, item in enumerate(parsed(span.get(prefix))):
         flat[str(position)] = item.value
     for key, value in flat.items():
-        _plant(tree, key, value)
+        _set_nested(tree, key, value)
     return list(Node(_as_lists(tree)))
 
 
-def _plant(tree: dict[str, Any], key: str, value: Any) -> None:
+def _set_nested(tree: dict[str, Any], key: str, value: Any) -> None:
     *path, last = key.split(".", _DEEPEST_NAME)
     for name in path:
         if not isinstance(tree.get(name), dict):
@@ -74,7 +74,7 @@ def _plant(tree: dict[str, Any], key: str, value: Any) -> None:
         tree = tree[name]
     if isinstance(value, dict | list) and last not in ("arguments", "content"):
         for inner, item in value.items() if isinstance(value, dict) else enumerate(value):
-            _plant(tree, f"{last}.{inner}", item)
+            _set_nested(tree, f"{last}.{inner}", item)
     else:
         tree[last] = value
 

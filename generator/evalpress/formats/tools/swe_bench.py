@@ -14,7 +14,7 @@ from evalpress.files.source import Source
 from evalpress.formats.base import Format, Reading
 from evalpress.formats.cases import grouped
 from evalpress.formats.tools.common import earliest, verdict
-from evalpress.formats.tools.node import Node, document, lines, sound
+from evalpress.formats.tools.node import Node, document, lines, require_json
 from evalpress.formats.tools.swe_trajectory import add_trajectory, is_trajectory, model_of, start_of
 from evalpress.phrases import phrase
 from evalpress.schema import Check, Draft, Result, digest
@@ -41,8 +41,8 @@ class _Evaluation:
 
 
 def _is_summary(top: Node) -> bool:
-    is_leaderboards = top["resolved"].is_list and top.has("no_generation", "no_logs")
-    return is_leaderboards or top.has("resolved_ids", "unresolved_ids")
+    is_leaderboard_entry = top["resolved"].is_list and top.has("no_generation", "no_logs")
+    return is_leaderboard_entry or top.has("resolved_ids", "unresolved_ids")
 
 
 def _predictions(source: Source) -> dict[str, Node]:
@@ -106,9 +106,8 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     )
     if (total := found.summary["total_instances"].count or 0) > len(cases):
         draft.notices.append(phrase("formats.fewer_cases", found=len(cases), of=total))
-    if is_unlisted := found.summary.has("no_generation") and not found.summary["generated"]:
-        is_unlisted = not found.predictions and not found.reports
-    if is_unlisted:
+    lists_only_resolved = found.summary.has("no_generation") and not found.summary["generated"]
+    if lists_only_resolved and not found.predictions and not found.reports:
         raise UserError(
             "it lists the resolved instances, but not the unresolved ones",
             fix="Put all_preds.jsonl or logs/ beside its folder, as in the submission.",
@@ -157,14 +156,19 @@ class _Finder:
     def open(self, path: Path | None) -> Source | None:
         if path is None:
             return None
-        return self._source if path == self._source.path else sound(self._source.companion(path))
+        return (
+            self._source
+            if path == self._source.path
+            else require_json(self._source.companion(path))
+        )
 
     def from_summary(self) -> _Evaluation:
         """The harness names its summary `MODEL.RUN_ID.json`, and either name may hold dots."""
         found, name = self._found, Path(self._source.name).stem
         found.summary = document(self._source)
         if name == "results":  # it lies in the run's own folder
-            self._folder /= ".." if self._folder.absolute().name == "results" else ""
+            if self._folder.absolute().name == "results":
+                self._folder /= ".."
             self._take_predictions(self._only(self._all_predictions(_PREDICTIONS[:1], ())))
             self._take_reports(self._report_folders(()).get(self._folder / "logs", []))
             self._take_trajectories(self._folder)
@@ -307,22 +311,30 @@ class _Finder:
 
 def _were_tested(predictions: dict[str, Node], reports: Path | None) -> bool | None:
     """Return whether these patches are the ones that the harness kept; None if it kept none."""
+    if reports is None:
+        return None
     same = []
-    for path in reports.glob("*/patch.diff") if reports else ():
+    for path in reports.glob("*/patch.diff"):
         patch = predictions.get(path.parent.name, Node())["model_patch"].text or ""
         same.append(path.read_text("utf-8", errors="replace").split() == patch.split())
     return all(same) if same else None
 
 
+def _repository(instance: str) -> str | None:
+    """Return `django/django` for `django__django-11099`."""
+    repository, _, number = instance.rpartition("-")
+    if "__" in repository and number.isdecimal():
+        return repository.replace("__", "/")
+    return None
+
+
 def _result(instance: str, found: _Evaluation) -> Result:
     summary, report = found.summary, found.reports.get(instance, Node())
-    repository, _, number = instance.rpartition("-")
+
     result = Result(
         id=instance,
         name=instance,
-        category=repository.replace("__", "/")
-        if "__" in repository and number.isdecimal()
-        else None,
+        category=_repository(instance),
         output=found.predictions.get(instance, Node())["model_patch"].text,
         # The issue's text is known only from a trajectory, within that agent's prompt.
         case_hash=digest(instance)[:12],

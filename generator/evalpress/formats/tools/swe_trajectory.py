@@ -9,7 +9,7 @@ from evalpress.formats.messages import read_parts, read_steps, set_result
 from evalpress.formats.tools.common import add_openai_usage, set_tokens
 from evalpress.formats.tools.node import Node, document, total_count
 from evalpress.formats.tools.trials import task_of
-from evalpress.schema import Part, Result, Step, ToolCall
+from evalpress.schema import Result, Step, ToolCall
 
 _COMMAND = re.compile(r"```(?:mswea_bash_command|bash)[ \t]*\n(.*?)\n```", re.DOTALL)
 # Where the agents' own templates put the issue.
@@ -84,10 +84,8 @@ def _swe_agent_steps(top: Node) -> list[Step]:
         step = Step(role="assistant", parts=read_parts(row["thought"].value or None))
         if action := row["action"].name:
             call = ToolCall(name=action.split()[0], arguments={"command": action})
-            call.result, call.latency_ms = (
-                row["observation"].text,
-                row["execution_time"].seconds_as_ms,
-            )
+            call.result = row["observation"].text
+            call.latency_ms = row["execution_time"].seconds_as_ms
             step.calls.append(call)
         steps.append(step)
     return steps
@@ -121,11 +119,9 @@ def _reply(message: Node) -> Step:
         output_tokens=(usage["completion_tokens"] or usage["output_tokens"]).count,
         cost=message["extra"]["cost"].amount or None,
     )
-    parts: list[Part] = []
     for piece in read_steps(message.value):
-        parts += piece.parts
+        step.parts += piece.parts
         step.calls += piece.calls
-    step.parts = parts
     if not step.calls:
         commands = [action["command"].text for action in message["extra"]["actions"]]
         if not message["extra"].has("actions"):

@@ -13,7 +13,7 @@ from evalpress.files.source import Source
 from evalpress.formats.base import Format, NotResults, Reading
 from evalpress.formats.messages import read_calls, read_steps
 from evalpress.formats.tools.common import add_openai_usage, read_as_homemade
-from evalpress.formats.tools.node import Node, document, lines, sound
+from evalpress.formats.tools.node import Node, document, lines, require_json
 from evalpress.formats.tools.trials import REWARD, add_trials, last_reply
 from evalpress.phrases import phrase
 from evalpress.schema import Check, Draft, Result, Step, digest
@@ -41,7 +41,7 @@ def read_tau2(source: Source, reading: Reading) -> list[Draft]:
     simulations = top["simulations"].rows("simulation")
     if not simulations:
         for path in sorted((source.path.parent / "simulations").glob("*.json")):
-            if (file := sound(source.companion(path))) and _is_simulation(file):
+            if (file := require_json(source.companion(path))) and _is_simulation(file):
                 simulations.append(document(file))
     if not simulations:
         raise NotResults("it holds no simulations", fix="Keep simulations/ beside it.")
@@ -160,17 +160,21 @@ def _checks(info: Node, criteria: Node) -> list[Check]:
     if "DB" in basis and info["db_check"]:
         passed = info["db_check"]["db_match"].flag
         checks.append(Check(label=phrase("formats.database"), passed=passed))
-    for one in info["env_assertions"] if "ENV_ASSERTION" in basis else ():
-        label = _call_text(one["env_assertion"]["func_name"], one["env_assertion"]["arguments"])
-        checks.append(Check(label=label, passed=one["met"].flag))
-    for one in info["action_checks"] if "ACTION" in basis else ():
-        label = _call_text(one["action"]["name"], one["action"]["arguments"])
-        checks.append(Check(label=label, passed=one["action_match"].flag))
-    for one in info["nl_assertions"] if "NL_ASSERTION" in basis else ():
-        label = one["nl_assertion"].text or "?"
-        checks.append(Check(label=label, passed=one["met"].flag, message=one["justification"].text))
-    for one in info["communicate_checks"] if "COMMUNICATE" in basis else ():
-        checks.append(_says(one["info"].text, one["met"]))
+    if "ENV_ASSERTION" in basis:
+        for one in info["env_assertions"]:
+            label = _call_text(one["env_assertion"]["func_name"], one["env_assertion"]["arguments"])
+            checks.append(Check(label=label, passed=one["met"].flag))
+    if "ACTION" in basis:
+        for one in info["action_checks"]:
+            label = _call_text(one["action"]["name"], one["action"]["arguments"])
+            checks.append(Check(label=label, passed=one["action_match"].flag))
+    if "NL_ASSERTION" in basis:
+        for one in info["nl_assertions"]:
+            label, reason = one["nl_assertion"].text or "?", one["justification"].text
+            checks.append(Check(label=label, passed=one["met"].flag, message=reason))
+    if "COMMUNICATE" in basis:
+        for one in info["communicate_checks"]:
+            checks.append(_says(one["info"].text, one["met"]))
     return checks
 
 
@@ -190,7 +194,9 @@ def read_tau(source: Source, reading: Reading) -> list[Draft]:
     rows.sort(key=lambda row: (row["task_id"].count or 0, row["trial"].count or 0))
     draft = Draft()
     if named := _FILE_NAME.match(source.name):
-        draft.model, draft.variant = named[2], None if named[1] in _PLAIN_AGENTS else named[1]
+        draft.model = named[2]
+        if named[1] not in _PLAIN_AGENTS:
+            draft.variant = named[1]
     for row in rows:  # only the agent's policy says which domain this is
         if policy := _POLICY.search((row["traj"][0]["content"].text or "")[:200]):
             draft.suite = f"tau-bench-{policy[1].lower()}"

@@ -200,10 +200,10 @@ def _checks(given: Any, overall: dict[str, Any]) -> list[Check]:
     if isinstance(given, Mapping):
         given = [{"label": label, "passed": verdict} for label, verdict in given.items()]
     last = [{"label": phrase("runner.own_verdict"), **overall}] if overall else []
-    return [_settled(Check.model_validate(check)) for check in [*given, *last]]
+    return [_completed(Check.model_validate(check)) for check in [*given, *last]]
 
 
-def _settled(check: Check) -> Check:
+def _completed(check: Check) -> Check:
     """Full marks pass, and a pass earns full marks."""
     check.scorer = TARGET_SCORER
     if check.max and check.score is not None and check.passed is None:

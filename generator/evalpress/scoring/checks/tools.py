@@ -58,8 +58,8 @@ def calls_in_order(answer: Answer, rule: Rule) -> Finding:
 
     missing, *later = expected[len(found) :]
     done = found[-1].number if found else 0
-    if namesakes := _named(made[done:], [missing.name]):
-        return _wrong_arguments(namesakes[0], missing)
+    if same_tool := _named(made[done:], [missing.name]):
+        return _wrong_arguments(same_tool[0], missing)
     for call in made[:done]:
         if call not in found and _matches(call, missing):
             return call.failure("too_early", other=found[-1].record.name)

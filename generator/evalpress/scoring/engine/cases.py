@@ -72,7 +72,7 @@ class CaseScorer:
         _check_metric_names(suite, config)
         labels = [case.keys.right_label(case.expected) for case in suite.cases]
         self._metrics = MetricRunner(project, config.scoring, dict.fromkeys(filter(None, labels)))
-        for case in (*suite.general.values(), *suite.cases):
+        for case in suite.all_cases:
             for name in self._metric_names(case):
                 self._metrics.metric(name)  # fail now, not after the last answer
         self._markers = Markers([] if suite.keys.publish_leaks else spellings(suite.leak_markers))
@@ -242,17 +242,17 @@ def _filled(result: Result, case: Case) -> Result:
 
 def _merge_tries(source: Result, tries: Sequence[Result]) -> Result:
     merged = merge_repeats(tries)
-    forgiven = None if merged.status == "pass" else _forgiven(source, tries)
+    lenient = None if merged.status == "pass" else _lenient_pass(source, tries)
     changes = {name: getattr(source, name) for name in ("latency_ms", *SUMMED)}
     changes["attempts"] = merged.attempts
-    changes["flaky"] = source.flaky and forgiven is not None
-    result = (forgiven or merged).model_copy(update=changes)
+    changes["flaky"] = source.flaky and lenient is not None
+    result = (lenient or merged).model_copy(update=changes)
     if result.output != source.output:  # the answers are the same, but another is the one shown
         result.answer_hash = source.answer_key()
     return result
 
 
-def _forgiven(source: Result, tries: Sequence[Result]) -> Result | None:
+def _lenient_pass(source: Result, tries: Sequence[Result]) -> Result | None:
     """Return the result of a case that passes although a try did not. An attack never does."""
     if any(was_attacked(one) for one in tries):
         return None

@@ -126,10 +126,10 @@ def run_checks(
             answer = _with_opinions(answer, opinions, number)
             own = Tally()
             own.run(criteria, [answer])
-            own.add(_emptiness([answer]), defining=False)
+            own.add(_check_not_empty([answer]), defining=False)
             tally.add_turn(number + 1, turn, own)
     if tally.checks or result.status == "pass":
-        tally.add(_emptiness(answers), defining=False)
+        tally.add(_check_not_empty(answers), defining=False)
     return tally
 
 
@@ -166,13 +166,12 @@ def _has_calls_by_turn(result: Result) -> bool:
     return any(turn.tool_calls is not None for turn in result.turns)
 
 
-def _emptiness(answers: Sequence[Answer]) -> list[Check]:
+def _check_not_empty(answers: Sequence[Answer]) -> list[Check]:
     """Return a failed check if an answer is empty. A call to a tool or an image is an answer."""
     for answer in answers:
         record = answer.record
-        if answer.recorded and not (
-            answer.words.folded.strip() or record.tool_calls or record.output_media
-        ):
+        has_content = answer.words.folded.strip() or record.tool_calls or record.output_media
+        if answer.recorded and not has_content:
             only_reasons = split_reasoning(record.output or "")[0] is not None
             message = phrase("check.only_reasoning" if only_reasons else "check.empty")
             label = phrase("check.label.answered")
@@ -221,7 +220,7 @@ def give_verdict(result: Result, case: Case, tally: Tally) -> None:
 
 
 def give_error(result: Result, case: Case, scorer_error: str | None = None) -> None:
-    """Make the case weigh what it was worth, and win nothing."""
+    """Give an error its case's possible points, and none won."""
     if scorer_error is not None:
         result.status, result.error, result.error_kind = "error", scorer_error, "scorer"
         result.score = None

@@ -30,9 +30,9 @@ class BertScore:
                 "or take bertscore out of the metrics.",
             )
         self._project, self._settings = project, settings
-        self.settings = f"model:{settings.model}|layer:{settings.layer}" + (
-            f"|revision:{settings.revision}" if settings.revision else ""
-        )
+        self.settings = f"model:{settings.model}|layer:{settings.layer}"
+        if settings.revision:
+            self.settings += f"|revision:{settings.revision}"
 
     def __call__(self, exchange: Exchange) -> float | None:
         reference, answer = (exchange.expected or "").strip(), exchange.output.strip()

@@ -110,9 +110,8 @@ def check_names(names: Iterable[str], config: ScoringConfig) -> None:
 def load_metric(name: str, project: ProjectDir, config: ScoringConfig) -> Metric:
     check_names([name], config)
     # A project's own function under one of the rarer ROUGE names keeps that name.
-    is_reserved = name in (*_BUILT_IN, *UNNAMED, "pass_rate", "points") and not name.endswith(
-        ("Lsum", "_stemmed")
-    )
+    is_rare_rouge = name.endswith(("Lsum", "_stemmed"))
+    is_reserved = name in (*_BUILT_IN, *UNNAMED, "pass_rate", "points") and not is_rare_rouge
     if name in config.metrics and config.metrics[name].function:
         if is_reserved:
             cause, place = f"{name} is a built-in metric", f"scoring.metrics.{name}"

@@ -14,7 +14,7 @@ from evalpress.scoring.checks.values import Term, Terms
 from evalpress.scoring.structured.keys import StructuredKeys
 from evalpress.scoring.terms import Searchable, fold
 
-_DRESSING = re.compile(r"\\(?:text\w*|math\w*)|[*`$\"“”‘{}]|(?<!\w)['_]+|['’_]+(?!\w)|\\[()\[\]]")
+_MARKUP = re.compile(r"\\(?:text\w*|math\w*)|[*`$\"“”‘{}]|(?<!\w)['_]+|['’_]+(?!\w)|\\[()\[\]]")
 _OPTION = r"(?:letra|alternativa|op[cç][aã]o|opci[oó]n|assertiva|item|letter|option|choice)"
 _ANSWER = r"(?:resposta|respuesta|gabarito|answer|escolha)"
 _RIGHT = r"(?:corre[c]?t[ao]?|cert[ao]|right|final|best|melhor|mais \w+|objetiva|escolhida)"
@@ -70,7 +70,7 @@ _LETTERED = re.compile(r"\(?([A-Za-z])(?:[).:]\s*(.*))?", re.DOTALL)
 def find_letter(answer: str, options: Mapping[str, str]) -> str | None:
     """`options` maps each capital letter to its text, which may be empty."""
     text = unicodedata.normalize("NFKC", answer).replace("\\boxed", " answer: ")
-    text = re.sub(r"[^\S\n]+", " ", _DRESSING.sub("", text)).strip()
+    text = re.sub(r"[^\S\n]+", " ", _MARKUP.sub("", text)).strip()
     if (alone := _ALONE.fullmatch(text[:80])) and len(text) <= 80:
         letter = alone["letter"].upper()
         return letter if letter in options else _by_its_text(text, options)

@@ -51,9 +51,9 @@ def plugin_metric(entry: EntryPoint, project: ProjectDir) -> Metric:
             definition=_summary(function) or None,
             direction=direction or "higher",
         )
-        return _as_metric(
-            entry.name, function, scorer if direction else by_name(entry.name, scorer), project
-        )
+        if not direction:
+            scorer = by_name(entry.name, scorer)
+        return _as_metric(entry.name, function, scorer, project)
     except (UserError, ValueError, TypeError) as error:
         raise broken_plugin(entry, error) from None
 

@@ -27,21 +27,23 @@ _NUMBER = re.compile(r"(?<!\w)\d+(?:[.,]\d+)*")
 
 
 class Passage(Searchable):
-    def bears_out(self, claim: Any, month_first: bool) -> bool:
+    def supports(self, claim: Any, month_first: bool) -> bool:
         """It has each of the claim's names and numbers, and most of its other words."""
         if isinstance(claim, list | dict):
-            return all(self.bears_out(part, month_first) for part in texts(claim))
+            return all(self.supports(part, month_first) for part in texts(claim))
         kind = type_of("", claim)
         if kind in ("date", "amount"):
             return is_written(claim, self._spaced, kind, month_first)
         text = str(claim)
         if self.find(text):
             return True
-        if not all(map(self.find, _NAME.findall(text))) or not all(
-            self.find(number) or is_written(number, self._spaced, "amount", month_first)
-            for number in _NUMBER.findall(text)
-        ):
+        if not all(map(self.find, _NAME.findall(text))):
             return False
+        for number in _NUMBER.findall(text):
+            if not self.find(number) and not is_written(
+                number, self._spaced, "amount", month_first
+            ):
+                return False
         wanted = stems(text)
         return bool(wanted) and len(wanted & self.stems) >= _ENOUGH * len(wanted)
 
@@ -91,15 +93,13 @@ class Sources:
     def retrieved(self, cited: Iterable[Citation]) -> list[str]:
         """The annotated evidence that these citations name or quote."""
         real = [one for one in cited if self.passage(one)]
-        return [
-            ref
-            for ref, text in self.gold.items()
-            if any(
-                fold(one.ref or "") == fold(ref)
-                or (fold(one.ref or "") not in self._texts and _overlap(str(one), text or ref))
-                for one in real
-            )
-        ]
+        return [ref for ref in self.gold if any(self._retrieves(one, ref) for one in real)]
+
+    def _retrieves(self, cited: Citation, gold_ref: str) -> bool:
+        ref = fold(cited.ref or "")
+        if ref == fold(gold_ref):
+            return True
+        return ref not in self._texts and _overlap(str(cited), self.gold[gold_ref] or gold_ref)
 
 
 def _quoted(quote: str, origin: Passage) -> Passage | None:
@@ -171,7 +171,7 @@ class Auditor:
         support = [truth is not False and self._supports(c, stated, truth) for c in stated.cited]
         audit.cited += zip(stated.cited, support, strict=True)
         if truth is None:
-            truth = any(support) or self._sources.whole.bears_out(stated.value, self._month_first)
+            truth = any(support) or self._sources.whole.supports(stated.value, self._month_first)
         text = ": ".join(filter(None, (stated.field, spelt(stated.value))))
         audit.claims.append(Claim(text, any(support) if must_cite else truth, not truth))
 
@@ -189,10 +189,10 @@ class Auditor:
     def _supports(self, cited: Citation, stated: Stated, truth: bool | None) -> bool:
         if (passage := self._sources.passage(cited)) is None:
             return False
-        if passage.bears_out(stated.value, self._month_first):
+        if passage.supports(stated.value, self._month_first):
             return True
         # A right value that the source nowhere spells out, such as a class, rests on the annotator.
-        is_inferred = truth and not self._sources.whole.bears_out(stated.value, self._month_first)
+        is_inferred = truth and not self._sources.whole.supports(stated.value, self._month_first)
         return bool(is_inferred and self._sources.retrieved([cited]))
 
     def _forbidden_in(self, said: list[str]) -> list[str]:

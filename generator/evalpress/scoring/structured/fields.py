@@ -73,8 +73,10 @@ def grade_fields(data: Any, keys: StructuredKeys, month_first: bool) -> list[Gra
             wanted = [wanted]
         accepted = [wanted, *(keys.allowed_variants or {}).get(name, ())]
         right = any(same(one, given, kind, month_first) for one in accepted)
-        is_wrong_list = isinstance(wanted, list) and not right
-        missing, extra = unmatched(wanted, given, month_first) if is_wrong_list else ([], [])
+        missing: list[Any] = []
+        extra: list[Any] = []
+        if isinstance(wanted, list) and not right:
+            missing, extra = unmatched(wanted, given, month_first)
         graded.append(GradedField(name, kind, wanted, given, right, missing, extra))
     return graded
 

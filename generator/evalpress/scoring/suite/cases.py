@@ -23,7 +23,7 @@ _JOINED = (
     *("leak_markers", "refusal_patterns", "thresholds", "bands", "checks", "forbidden_claims"),
     *("metrics", "tags", "dimensions", "rubric"),
 )
-# SotuHire's golden cases, which are told by `task_id`.
+# Keys of SotuHire's golden cases, which are recognised by their `task_id`.
 _GOLDEN_DIMENSIONS = ("career_moment", "language")
 _GOLDEN_NOTES = (
     *("expected_missing_information", "expected_confidence_range"),

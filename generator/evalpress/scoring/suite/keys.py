@@ -157,7 +157,7 @@ _OTHER_NAMES = {
     "points": "pontos",
     "review_notes": "notes notas observacoes",
 }
-# Sheets have long had such columns as notes, and a note must not excuse a case or call a judge.
+# A sheet may use these columns for notes, and a note must not excuse a case or call a judge.
 NOT_IN_SHEETS = ("known", "rubric")
 KEY_BY_NAME = {
     **{key: key for key in CaseKeys.model_fields if key not in NOT_IN_SHEETS},

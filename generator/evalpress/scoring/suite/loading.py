@@ -41,10 +41,15 @@ class Suite:
         return self.keys.dataset_version
 
     @property
+    def all_cases(self) -> list[Case]:
+        """The defaults of each category, then the listed cases."""
+        return [*self.general.values(), *self.cases]
+
+    @property
     def leak_markers(self) -> list[str]:
         """Those of every case: the prompt is the same for all."""
         markers = []
-        for case in (*self.general.values(), *self.cases):
+        for case in self.all_cases:
             for rule in case.rules("leak_markers"):
                 markers += rule.value
         return list(dict.fromkeys(markers))
@@ -115,8 +120,8 @@ def _with_cases(suite: Suite, entries: Sequence[Entry]) -> Suite:
         if not (keys.id or keys.input or keys.turns):
             raise entry.fault("this case has no id and no input", "Give it one, or both.")
         case = make_case(keys.id or next(derived), keys, entry)
-        if twin := cases.get(case.id):
-            _refuse_twin(case, twin)
+        if earlier := cases.get(case.id):
+            _refuse_duplicate(case, earlier)
         cases[case.id] = case
     lists_cases = bool(cases or suite.source)
     general = {
@@ -129,9 +134,9 @@ def _texts(keys: CaseKeys) -> tuple[str | None, str | None]:
     return keys.input or "\n\n".join(turn.input or "" for turn in keys.turns), keys.expected
 
 
-def _refuse_twin(case: Case, twin: Case) -> None:
-    first = twin.entry.place_of(["id"])
-    where = f"on {first}" if twin.entry.file == case.entry.file else f"in {twin.entry.file}"
+def _refuse_duplicate(case: Case, earlier: Case) -> None:
+    first = earlier.entry.place_of(["id"])
+    where = f"on {first}" if earlier.entry.file == case.entry.file else f"in {earlier.entry.file}"
     raise case.entry.fault(
         f"the id {case.id!r} is already used {where}", "Give each case its own id.", ["id"]
     )

@@ -115,7 +115,7 @@ def read_sheet(source: Source) -> list[Entry]:
 def _entries(table: Table, file: Path) -> list[Entry]:
     sheet = f"sheet {table.sheet!r}, " if table.sheet else ""
     keys = _keys_of(table.columns, Entry(None, file, f"{sheet}the header row"))
-    others = _homes_of([column for column in table.columns if column not in keys])
+    others = _nested_keys([column for column in table.columns if column not in keys])
     entries = []
     for row in table.rows:
         entry = Entry({}, file, f"{sheet}row {row.number}")
@@ -134,18 +134,18 @@ def _is_total(case: dict[str, Any]) -> bool:
     return fold(case.get("id", "")) == "total" and "input" not in case
 
 
-def _homes_of(columns: list[str]) -> dict[str, tuple[str, str]]:
+def _nested_keys(columns: list[str]) -> dict[str, tuple[str, str]]:
     """For columns that are no key: the key that takes them in, and their name there."""
     options = {column: found for column in columns if (found := _OPTION.fullmatch(fold(column)))}
-    homes = {}
+    nested = {}
     for column in columns:
         if column in options and len(options) > 1:
-            homes[column] = "choices", options[column][1].upper()
+            nested[column] = "choices", options[column][1].upper()
         elif dimension := _DIMENSION.fullmatch(column):
-            homes[column] = "dimensions", dimension[1]
+            nested[column] = "dimensions", dimension[1]
         elif not column.startswith("Unnamed: "):
-            homes[column] = "metadata", column
-    return homes
+            nested[column] = "metadata", column
+    return nested
 
 
 def _keys_of(columns: list[str], header: Entry) -> dict[str, str]:
