@@ -85,10 +85,10 @@ class Git:
             self.run("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", REMOTE, *specs)
         return [self.text("rev-parse", copies[ref]) if ref in copies else None for ref in refs]
 
-    def changed(self, *commits: str, paths: tuple[str, ...] = (".",)) -> list[str]:
+    def changed(self, *commits: str) -> list[str]:
         """The files that differ between two commits, or one and the folder, relative to it."""
         options = ("--name-only", "-z", "--relative", "--no-renames")
-        return split_paths(self.run("diff", *options, *commits, "--", *paths))
+        return split_paths(self.run("diff", *options, *commits, "--", "."))
 
     def read(self, commit: str, path: str) -> bytes | None:
         """A file of this folder as a commit has it, if it does."""

@@ -92,14 +92,15 @@ def publishable(data: bytes) -> Content:
     return Content(media_type, data)
 
 
-def thumbnail(data: bytes, longest: int = THUMBNAIL_PIXELS) -> Content:
+def thumbnail(data: bytes) -> Content:
     """Return a small WebP of a stored image's first frame."""
     from PIL import Image
 
+    size = (THUMBNAIL_PIXELS, THUMBNAIL_PIXELS)
     with Image.open(io.BytesIO(data)) as image:
-        image.draft("RGB", (longest, longest))
+        image.draft("RGB", size)
         small = image.convert("RGBA")
-    small.thumbnail((longest, longest))
+    small.thumbnail(size)
     saved = io.BytesIO()
     small.save(saved, "WEBP", quality=80)
     return Content("image/webp", saved.getvalue(), small.width, small.height)

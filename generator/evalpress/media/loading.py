@@ -4,7 +4,6 @@ import base64
 import binascii
 import hashlib
 import re
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote_to_bytes
@@ -50,13 +49,10 @@ class MediaLoader:
             turn.expected = self._take_embedded(turn.expected, result.expected_media)
         for answer in result.answers():
             self._take_from_answer(answer)
-        self.load_all(result.all_media())
+        for media in result.all_media():
+            self.load(media)
         for media_list in (result.attachments, result.expected_media, result.output_media):
             _drop_repeats(media_list)
-
-    def load_all(self, records: Iterable[Media]) -> None:
-        for media in records:
-            self.load(media)
 
     def load(self, media: Media) -> None:
         """Fill in the record from the bytes that its `url` names."""

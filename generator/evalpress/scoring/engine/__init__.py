@@ -7,7 +7,7 @@ from evalpress.config import Config
 from evalpress.phrases import phrase
 from evalpress.resources import ProjectDir
 from evalpress.schema import Phrase, Result, Run
-from evalpress.scoring.attacks import LEAK, was_attacked
+from evalpress.scoring.attacks import LEAK
 from evalpress.scoring.checks.tools import READ_ARGUMENTS, is_masked
 from evalpress.scoring.engine.cases import (
     CaseScorer,
@@ -21,7 +21,7 @@ from evalpress.scoring.judging import Consult, Request
 from evalpress.scoring.suite import Case, Suite
 from evalpress.scoring.terms import fold
 
-__all__ = ["Matcher", "Scoring", "score_run", "was_attacked"]
+__all__ = ["Matcher", "Scoring", "score_run"]
 
 _IDS_SHOWN = 3
 _NOT_RECORDED = (
