@@ -99,6 +99,8 @@ def test_a_target_that_would_not_get_the_file_is_never_asked(bench, serve):
     one_case(bench, attachments="hello.wav")
     configure(bench, server, "anthropic")
     assert "takes no audio/wav file" in bench.refused()
+    one_case(bench, attachments=f"{server.url}/hello.mp3")
+    assert "takes no audio/mpeg file" in bench.refused()
     assert not server.requests
 
 

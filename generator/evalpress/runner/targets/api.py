@@ -58,10 +58,8 @@ class ModelApi(ABC):
 
     def check_attachment(self, attachment: Attachment) -> None:
         if not self.accepts(attachment):
-            form = "an address of " if attachment.address else ""
             raise UserError(
-                f"{self.title} takes no {form}{attachment.media_type} file, "
-                f"such as {attachment.name!r}",
+                f"{self.title} takes no {attachment.media_type} file, such as {attachment.name!r}",
                 fix="Attach it in another form, or leave the case out with --only.",
             )
 
