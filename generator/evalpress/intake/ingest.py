@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from pydantic import ValidationError
 
 from evalpress.config import Config
-from evalpress.errors import UserError, key_path, path_error
+from evalpress.errors import UserError, path_error
 from evalpress.files.source import Source
 from evalpress.formats.base import Ambiguous, Asker, Choice, NotResults
 from evalpress.formats.registry import detect_format, format_named, is_companion, read_drafts
@@ -29,6 +29,7 @@ from evalpress.media.loading import MediaLoader
 from evalpress.privacy import mask_text, protect
 from evalpress.resources import ProjectDir
 from evalpress.schema import Run
+from evalpress.schema.base import first_error
 from evalpress.schema.run import answers_hash
 from evalpress.schema.settings import gather_prompt
 from evalpress.scoring.meaning import assumptions
@@ -118,7 +119,7 @@ class Ingest:
             if entry.path.resolve() in self._opened:
                 continue
             source = Source(entry.path)
-            if _may_serve_another(source):
+            if _may_be_sidecar(source):
                 waiting.append(entry)
                 continue
             receipt = self._take(source, entry.named)
@@ -144,8 +145,7 @@ class Ingest:
                 error.file = error.file or source.path
                 receipt.error = error
         except ValidationError as error:
-            first = error.errors()[0]
-            cause, place = first["msg"].removeprefix("Value error, "), key_path(first["loc"])
+            cause, place = first_error(error)
             receipt.error = UserError(cause, file=source.path, place=place, fix="Fix that value.")
         except OSError as error:
             receipt.error = path_error(error, source.path)
@@ -221,9 +221,8 @@ class Ingest:
         new = []
         by_hash = {arrival.run.source_hash: arrival for arrival in arrivals}
         for arrival in arrivals:
-            if run_id := recogniser.stored_source(arrival) or self._plans.stored_with_flags(
-                arrival
-            ):
+            run_id = recogniser.stored_source(arrival) or self._plans.stored_with_flags(arrival)
+            if run_id:
                 receipt.already_stored.append(run_id)
             elif run_id := recogniser.removed_source(arrival):
                 receipt.removed.append(run_id)
@@ -240,7 +239,8 @@ class Ingest:
         if self._dry_run:
             self._plans.remember(new)
         added = {run.id for run in receipt.added}
-        receipt.already_stored += [run.id for run in new if run.id not in added]  # by a rival
+        # Another process may have stored some of them meanwhile.
+        receipt.already_stored += [run.id for run in new if run.id not in added]
 
     def _new_run(
         self, arrival: Arrival, recogniser: Recogniser, receipt: Receipt, loader: MediaLoader
@@ -283,7 +283,7 @@ class Ingest:
         return run
 
 
-def _may_serve_another(source: Source) -> bool:
+def _may_be_sidecar(source: Source) -> bool:
     try:
         return is_companion(source)
     except (UserError, OSError):

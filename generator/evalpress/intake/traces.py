@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from evalpress.errors import UserError
 from evalpress.files.source import Source
+from evalpress.files.values import total
 from evalpress.formats.cases import TraceIds, trace_ids_of_tries
 from evalpress.schema import Answer, Draft, Result
 from evalpress.scoring.repeats import SUMMED
@@ -40,7 +41,7 @@ class Traces:
                 # A trace of several cases doesn't say which steps are whose.
                 if ids and named[ids] == 1 and (found := self._join(answer, ids)):
                     joined, files = joined + 1, files | found
-            _show_a_try(case)
+            _fill_from_attempts(case)
         self.used |= files
         where = ", ".join(sorted(path.name for path in files)[:3]) or "the files of traces"
         return [f"found the trace of {joined} of {named.total()} answers in {where}"]
@@ -85,12 +86,11 @@ class Traces:
         return set(by_file)
 
 
-def _show_a_try(case: Result) -> None:
+def _fill_from_attempts(case: Result) -> None:
     """A repeated case has the steps of the try that it shows, and the usage of them all."""
     for attempt in case.attempts:
         if not case.steps and (attempt.status, attempt.output) == (case.status, case.output):
             case.steps, case.tool_calls = attempt.steps, attempt.tool_calls
     for name in SUMMED:
-        spent = [value for one in case.attempts if (value := getattr(one, name)) is not None]
-        if spent and getattr(case, name) is None:
-            setattr(case, name, sum(spent))
+        if getattr(case, name) is None and case.attempts:
+            setattr(case, name, total(getattr(one, name) for one in case.attempts))

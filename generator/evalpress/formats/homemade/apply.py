@@ -1,30 +1,30 @@
 """Reading a table by its plan. Nothing here guesses."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable
 from functools import partial
 from typing import Any
 from unicodedata import normalize
 
 from pydantic import ValidationError
 
-from evalpress.errors import UserError, key_path
+from evalpress.errors import UserError
 from evalpress.files.dates import to_moment
 from evalpress.files.values import DecimalMark, decimal_mark, is_missing, to_number, to_text
 from evalpress.formats import messages
 from evalpress.formats.base import Ambiguous, Reading
-from evalpress.formats.cases import NO_ID, Found, finish_cases
+from evalpress.formats.cases import NO_ID, Found, finish_cases, grouped
 from evalpress.formats.homemade import names, values
 from evalpress.formats.homemade.head import Head, compare_with_cases
-from evalpress.formats.homemade.table import Column, Table
+from evalpress.formats.homemade.table import Column, Table, place_of
 from evalpress.phrases import phrase
 from evalpress.schema import Check, Draft, Judgment, Message, Result, Status
+from evalpress.schema.base import first_error
 from evalpress.schema.plan import Plan
 from evalpress.scoring.meaning import direction_of
 
 Values = dict[str, Any]  # of one row, by field
 
-_AS_THEY_ARE = (
+_COPIED_FIELDS = (
     *("name", "category", "tags", "context", "turns", "tool_calls", "confidence", "dimensions"),
     *("first_token_ms", "input_tokens", "output_tokens", "total_tokens", "cost", "retries"),
     *("schema_valid", "fallback", "answered_by", "trace_url", "latency_ms", "attachments"),
@@ -218,10 +218,10 @@ def _find_caught_errors(rows: list[Values], remarks: list[str]) -> None:
 
 def make_drafts(rows: list[Values], table: Table, head: Head) -> list[Draft]:
     """Return a run for each model, prompt or day among the rows."""
-    groups = _grouped(range(len(rows)), lambda row: tuple(map(rows[row].get, names.RUN_KEYS)))
+    groups = grouped(range(len(rows)), lambda row: tuple(map(rows[row].get, names.RUN_KEYS)))
     naming = (*names.naming_fields({name for row in rows for name in row}), "repeat")
     drafts = []
-    for run in (run for group in groups for run in _by_date(group, rows, naming)):
+    for run in (run for group in groups.values() for run in _by_date(group, rows, naming)):
         facts = dict(head.facts)
         for name in (*names.RUN_FIELDS.keys() - {"date", "run"}, "settings"):
             if value := next((rows[row][name] for row in run if name in rows[row]), None):
@@ -255,32 +255,24 @@ def _by_date(group: list[int], rows: list[Values], naming: tuple[str, ...]) -> l
 
     if not all("date" in rows[row] for row in group) or are_runs([group]):
         return [group]
-    by_day = _grouped(group, lambda row: rows[row]["date"].date())
+    by_day = list(grouped(group, lambda row: rows[row]["date"].date()).values())
     if are_runs(by_day):
         return by_day
-    by_time = _grouped(group, lambda row: rows[row]["date"])
+    by_time = list(grouped(group, lambda row: rows[row]["date"]).values())
     # Where each row has a time of its own, times tell rows apart, not runs.
     return by_time if len(by_time) <= len(group) / 2 and are_runs(by_time) else [group]
 
 
-def _grouped(rows: Iterable[int], key: Callable[[int], Hashable]) -> list[list[int]]:
-    groups: dict[Hashable, list[int]] = {}
-    for row in rows:
-        groups.setdefault(key(row), []).append(row)
-    return list(groups.values())
-
-
 def _result(row: Values, place: str) -> Result:
     try:
-        fields = _texts(row) | {name: row[name] for name in _AS_THEY_ARE if name in row}
+        fields = _texts(row) | {name: row[name] for name in _COPIED_FIELDS if name in row}
         has_input = fields["input"] or fields["messages"] or row.get("turns")
         fields["id"] = row.get("id") or (None if has_input else row.get("name")) or NO_ID
         fields |= _scores(row, place) | {"judge": _judge(row)} | row.get("stored", {})
         result = Result.model_validate(fields)
     except ValidationError as error:
-        first = error.errors()[0]
-        where = f"{place}{'.' if place.endswith(']') else ', '}{key_path(first['loc'])}"
-        raise UserError(first["msg"], place=where, fix="Fix that value.") from None
+        cause, key = first_error(error)
+        raise UserError(cause, place=place_of(place, key), fix="Fix that value.") from None
     result.status = row.get("final_status") or _status(row, result)
     if result.status == "error":
         result.error = row.get("error") or row.get("reason")
@@ -312,7 +304,10 @@ def _texts(row: Values) -> Values:
     is_asked = any(step.role == "user" and step.text == texts["input"] for step in steps)
     if texts["input"] is not None and not is_asked:
         question = {"role": "user", "content": texts["input"]}
-        if reply or (steps and steps[-1].text != texts["output"] is not None):
+        is_other_answer = (
+            texts["output"] is not None and steps and steps[-1].text != texts["output"]
+        )
+        if reply or is_other_answer:
             # The messages are what came before the question.
             reply = reply or [{"role": "assistant", "content": texts["output"]}]
             steps = messages.read_steps([*said, question, *reply])
@@ -353,9 +348,10 @@ def _scores(row: Values, place: str) -> Values:
 
 
 def _judge(row: Values) -> Judgment | None:
-    flat = {
-        n: row[key] for n in ("passed", "probability", "reason") if (key := f"judge_{n}") in row
-    }
+    flat = {}
+    for name in ("passed", "probability", "reason"):
+        if f"judge_{name}" in row:
+            flat[name] = row[f"judge_{name}"]
     if not flat:
         return row.get("judge")
     return Judgment.model_validate(dict(row.get("judge", Judgment())) | flat)
@@ -363,10 +359,11 @@ def _judge(row: Values) -> Judgment | None:
 
 def _status(row: Values, result: Result) -> Status:
     status: Status | None = row.get("status")
-    if row.get("skipped"):  # it outranks the `"passed": false` that scripts write beside it
+    # A skip outranks the `"passed": false` that scripts write beside it.
+    if row.get("skipped") or row.get("call_status") == "skipped":
         status = "skipped"
-    elif row.get("call_status") in ("fail", "error", "skipped"):
-        status = "skipped" if row["call_status"] == "skipped" else "error"
+    elif row.get("call_status") in ("fail", "error"):
+        status = "error"
     stated: Status | None = status if status in ("error", "skipped") else row.get("passed", status)
     # Many scripts put the reason for a wrong answer under `error`.
     was_marked = stated == "fail" and (bool(result.output) or status == "fail")

@@ -11,10 +11,10 @@ from evalpress.errors import UserError, did_you_mean
 from evalpress.files.column_names import CASE_COLUMNS, key_of
 from evalpress.files.source import Source
 from evalpress.formats.base import Format, Reading
-from evalpress.formats.cases import NO_ID, finish_cases
+from evalpress.formats.cases import NO_ID, finish_cases, grouped
 from evalpress.formats.messages import has_more_than_text, is_conversation, read_steps
 from evalpress.formats.tools import chat
-from evalpress.formats.tools.common import SHARE, grouped, read_as_homemade, verdict
+from evalpress.formats.tools.common import SHARE, read_as_homemade, verdict
 from evalpress.formats.tools.node import Node, document, lines
 from evalpress.phrases import phrase
 from evalpress.schema import Check, Draft, Result, Scorer, digest
@@ -62,15 +62,15 @@ class _Measure:
         names = [f"{self.name}_{aspect}", f"{self.name}_score_{aspect}"]
         if self.name == "score":
             names.append(aspect)
-        return next((row[prefix + name] for name in names if row[prefix + name]), Node())
+        return row.first(*(prefix + name for name in names))
 
     @property
     def label(self) -> str:
         if self.name == "score":
             return self.evaluator
-        return (
-            self.name if self.name.startswith(self.evaluator) else f"{self.evaluator}.{self.name}"
-        )
+        if self.name.startswith(self.evaluator):
+            return self.name
+        return f"{self.evaluator}.{self.name}"
 
 
 def _rows(source: Source) -> Node:
@@ -186,13 +186,11 @@ def _result(row: Node, columns: dict[str, str], measures: list[_Measure]) -> Res
         _add_measure(result, row, measure)
 
     verdicts = [check.passed for check in result.checks if check.passed is not None]
-    result.checker = digest(sorted((m.label, m.of(row, "threshold").text or "") for m in measures))[
-        :12
-    ]
+    thresholds = sorted((one.label, one.of(row, "threshold").text or "") for one in measures)
+    result.checker = digest(thresholds)[:12]
     undecided = [check for check in result.checks if check.message == _FAILED]
-    if result.output == _FAILED or (
-        result.output is None and result.metric_errors and not result.metrics
-    ):
+    has_nothing = result.output is None and result.metric_errors and not result.metrics
+    if result.output == _FAILED or has_nothing:
         result.status, result.error, result.output = "error", _FAILED, None
     elif undecided and all(verdicts):
         result.status, result.error_kind = "error", "scorer"

@@ -2,22 +2,18 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from datetime import datetime
-from statistics import fmean
-from typing import TypeVar
 
 from evalpress.errors import UserError
 from evalpress.files.source import Source
+from evalpress.files.values import mean
 from evalpress.formats.base import Reading
-from evalpress.formats.cases import check_figure
+from evalpress.formats.cases import check_figure, grouped
 from evalpress.formats.homemade import HOMEMADE_FORMATS
-from evalpress.formats.tools.node import Node
+from evalpress.formats.tools.node import Node, total_count
 from evalpress.schema import Answer, Draft, Result, Scorer, Status, digest
 from evalpress.scoring.repeats import merge_repeats
-
-Item = TypeVar("Item")
-Key = TypeVar("Key")
 
 # pytest numbers the parameters that it can't print: `test_chat[test_case0]`.
 NUMBERED_PARAMETER = re.compile(r"^([^\[]*+)\[(?:[A-Za-z_]*\d+|.*-[A-Za-z_]+\d+)\]$")
@@ -36,20 +32,15 @@ GENERATION = (
 )
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
-    groups: dict[Key, list[Item]] = {}
-    for item in items:
-        groups.setdefault(key(item), []).append(item)
-    return groups
-
-
 def merged(results: Iterable[Result]) -> list[Result]:
     """One case an id, for tools where a repeated id is another try."""
     return [merge_repeats(tries) for tries in grouped(results, lambda r: r.id).values()]
 
 
 def verdict(passed: bool | None) -> Status:
-    return "unscored" if passed is None else "pass" if passed else "fail"
+    if passed is None:
+        return "unscored"
+    return "pass" if passed else "fail"
 
 
 def set_tokens(
@@ -89,16 +80,15 @@ def set_tokens(
 def add_openai_usage(answer: Answer, usages: list[Node]) -> None:
     """Record the sum of some calls' `usage`, as the chat protocol writes it."""
 
-    def summed(counts: Iterable[Node]) -> int | None:
-        return sum(one.count or 0 for one in counts) or None
-
     set_tokens(
         answer,
-        summed(usage["prompt_tokens"] for usage in usages),
-        summed(usage["completion_tokens"] for usage in usages),
-        summed(usage["total_tokens"] for usage in usages),
-        cached=summed(usage["prompt_tokens_details"]["cached_tokens"] for usage in usages),
-        reasoning=summed(one["completion_tokens_details"]["reasoning_tokens"] for one in usages),
+        total_count(usage["prompt_tokens"] for usage in usages),
+        total_count(usage["completion_tokens"] for usage in usages),
+        total_count(usage["total_tokens"] for usage in usages),
+        cached=total_count(usage["prompt_tokens_details"]["cached_tokens"] for usage in usages),
+        reasoning=total_count(
+            one["completion_tokens_details"]["reasoning_tokens"] for one in usages
+        ),
     )
 
 
@@ -122,11 +112,6 @@ def earliest(times: Iterable[Node], reading: Reading) -> datetime | None:
     return min(filter(None, (reading.moment(time.value) for time in times)), default=None)
 
 
-def mean(values: Iterable[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return fmean(known) if known else None
-
-
 def metric_names(cases: Iterable[Result]) -> list[str]:
     return list(dict.fromkeys(name for case in cases for name in case.metrics))
 
@@ -148,7 +133,7 @@ def agrees(measured: float | None, reported: float) -> bool:
 
 
 def keep_reported(draft: Draft, name: str, reported: float) -> None:
-    """Store the tool's own total. Cases that add up to something else don't take its name."""
+    """Store the tool's own total. If the cases' mean differs, their metric becomes `name/cases`."""
     draft.metrics[name] = reported
     if not agrees(mean(case.metrics.get(name) for case in draft.cases), reported):
         for case in draft.cases:
@@ -158,7 +143,7 @@ def keep_reported(draft: Draft, name: str, reported: float) -> None:
 
 
 def lead_with(draft: Draft, name: str, measured: float | None) -> None:
-    """The tool's total leads, unless the verdicts give that same number, with its counts."""
+    """Make the tool's total the headline, unless the pass rate is that same number."""
     reported = draft.metrics[name]
     if agrees(success_rate(draft.cases), reported):
         return

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from evalpress.errors import UserError
 from evalpress.files.dates import to_moment
 from evalpress.files.source import Source
+from evalpress.files.values import total
 from evalpress.formats.base import Format, NotResults, Reading
-from evalpress.formats.cases import NO_ID, check_figure, finish_cases
+from evalpress.formats.cases import NO_ID, check_figure, finish_cases, grouped
 from evalpress.formats.tools.atif import Trajectory, add_steps, is_trajectory
-from evalpress.formats.tools.common import earliest, grouped, merged, set_tokens
-from evalpress.formats.tools.node import Node, document, sound
-from evalpress.formats.tools.trials import REWARD, add_trials, is_full, total, total_count
+from evalpress.formats.tools.common import earliest, merged, metric_names, set_tokens
+from evalpress.formats.tools.node import Node, document, require_json, total_count
+from evalpress.formats.tools.trials import REWARD, add_trials, is_full
 from evalpress.phrases import phrase
 from evalpress.schema import Check, Draft, Origin, Result, Scorer, Step, digest
 
@@ -110,7 +111,7 @@ def read(source: Source, reading: Reading) -> list[Draft]:
 def _trials_of_job(source: Source) -> list[Source]:
     files = []
     for path in sorted(source.path.parent.glob(f"*/{_RESULT}")):
-        if (file := sound(source.companion(path))) and _is_trial(document(file)):
+        if (file := require_json(source.companion(path))) and _is_trial(document(file)):
             files.append(file)
     return files
 
@@ -118,7 +119,9 @@ def _trials_of_job(source: Source) -> list[Source]:
 def _trials_given(source: Source, reading: Reading) -> list[Source]:
     """Return this trial, and the others of its job that are being ingested with it."""
     job, files = document(source)["config"]["job_id"].name, [source]
-    for path in reading.batch if job else ():
+    if not job:
+        return files
+    for path in reading.batch:
         is_beside = path.name == _RESULT and path.parent.parent == source.path.parent.parent
         if not is_beside or path == source.path:
             continue
@@ -150,7 +153,7 @@ def _draft(trials: Sequence[_Trial], job: Node, reading: Reading) -> Draft:
     )
     results = [trial.result for trial in trials]
     rewards = [result.metrics.get(REWARD, 0.0) for result in results]
-    for name in dict.fromkeys(name for result in results for name in result.metrics):
+    for name in metric_names(results):
         draft.scorers[name] = Scorer(direction="higher") if name == REWARD else Scorer()
     add_trials(draft, results)
     stated_model = first["agent_info"]["model_info"]["name"].name
@@ -181,7 +184,7 @@ def _trial(source: Source, row: Node, folder: Path) -> _Trial:
 def _trajectories(source: Source, folders: Sequence[Path]) -> list[Trajectory]:
     found = []
     for folder in folders:
-        file = sound(source.companion(folder / "agent" / "trajectory.json"))
+        file = require_json(source.companion(folder / "agent" / "trajectory.json"))
         if file and is_trajectory(document(file)):
             found.append(Trajectory(source, file))
             file.release()
@@ -205,7 +208,7 @@ def _add_usage(result: Result, stages: Sequence[Node], trajectories: Sequence[Tr
         received = total_count(usage["n_output_tokens"] for usage in usages)
         cached = total_count(usage["n_cache_tokens"] for usage in usages)
         set_tokens(result, sent, received, cached=cached)
-    if (cost := total(usage["cost_usd"] for usage in usages)) is not None:
+    if (cost := total(usage["cost_usd"].amount for usage in usages)) is not None:
         result.cost = cost
     for stage in stages:
         began = to_moment(stage["agent_execution"]["started_at"].value)

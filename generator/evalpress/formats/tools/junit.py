@@ -1,7 +1,6 @@
 """JUnit XML, as pytest and most other test runners write it."""
 
 import re
-from datetime import datetime
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
@@ -12,8 +11,8 @@ from evalpress.files import limits
 from evalpress.files.source import Source
 from evalpress.files.values import fold
 from evalpress.formats.base import Format, Reading
-from evalpress.formats.cases import check_totals
-from evalpress.formats.tools.common import NUMBERED_PARAMETER, grouped, merged
+from evalpress.formats.cases import check_totals, grouped
+from evalpress.formats.tools.common import NUMBERED_PARAMETER, earliest, merged
 from evalpress.formats.tools.node import Node
 from evalpress.phrases import phrase
 from evalpress.schema import Attempt, Check, Draft, Result, Totals, digest
@@ -30,6 +29,7 @@ _PROPERTIES = {
 }
 _COUNTS = ("input_tokens", "output_tokens", "total_tokens")
 _AMOUNTS = ("latency_ms", "cost")
+_NOT_RUN = ("notrun", "skipped", "disabled")
 _OUTCOMES = ("failure", "error", "skipped")
 # Surefire, Gradle and nextest list a test's other tries inside it.
 _OTHER_TRIES = ("flakyFailure", "flakyError", "rerunFailure", "rerunError")
@@ -48,7 +48,7 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     draft = Draft(
         suite=_suite_name(root, suites),
         model=(settings["model"] or settings["modelo"]).name,
-        started_at=None if reading.dated else _start([root, *suites], reading),
+        started_at=earliest((Node(one.get("timestamp")) for one in (root, *suites)), reading),
         prompt_version=settings["prompt_version"].name,
         cases=merged(results),
     )
@@ -72,20 +72,12 @@ def _parse(source: Source) -> Element:
     level = [root]
     for _ in range(limits.MOST_DEPTH):
         for element in level:
-            if (
-                max(map(len, [element.text or "", *element.attrib.values()]))
-                > limits.MOST_CHARACTERS
-            ):
+            texts = [element.text or "", *element.attrib.values()]
+            if max(map(len, texts)) > limits.MOST_CHARACTERS:
                 raise limits.too_long(source.path, f"<{element.tag}>")
         if not (level := [child for element in level for child in element]):
             return root
     raise limits.too_deep(source.path)
-
-
-def _start(suites: list[Element], reading: Reading) -> datetime | None:
-    """Some runners write the time in the machine's own way, as 03/04/2026."""
-    times = (reading.moment(suite.get("timestamp")) for suite in suites)
-    return min(filter(None, times), default=None)
 
 
 def _was_interrupted(case: Element) -> bool:
@@ -136,7 +128,7 @@ def _add_retries(result: Result, failed_tries: list[Attempt]) -> None:
 
 def _failed_try(element: Element) -> Attempt:
     if element.tag.endswith("Error"):
-        return Attempt(status="error", error=_said(element))
+        return Attempt(status="error", error=_message(element))
     return Attempt(status="fail", checks=[_failure(element)])
 
 
@@ -158,14 +150,10 @@ def _result(case: Element, suite: Element) -> Result:
         result.status = "fail"
         result.checks = [_failure(one) for one in failures]
     elif (error := case.find("error")) is not None:
-        result.status, result.error = "error", _said(error)
-    elif (skipped := case.find("skipped")) is not None or case.get("status") in (
-        "notrun",
-        "skipped",
-        "disabled",
-    ):
+        result.status, result.error = "error", _message(error)
+    elif (skipped := case.find("skipped")) is not None or case.get("status") in _NOT_RUN:
         result.status, result.latency_ms = "skipped", None
-        reason = None if skipped is None else _said(skipped)
+        reason = None if skipped is None else _message(skipped)
         result.notes = [reason] if reason else []
     _add_retries(result, [_failed_try(child) for child in case if child.tag in _OTHER_TRIES])
     return result
@@ -173,10 +161,10 @@ def _result(case: Element, suite: Element) -> Result:
 
 def _failure(element: Element) -> Check:
     label = element.get("type") or phrase("formats.assertion")
-    return Check(label=label, passed=False, message=_said(element))
+    return Check(label=label, passed=False, message=_message(element))
 
 
-def _said(element: Element) -> str | None:
+def _message(element: Element) -> str | None:
     """The short message where there is one: the body is a traceback, full of local paths."""
     return (element.get("message") or element.text or "").strip() or None
 

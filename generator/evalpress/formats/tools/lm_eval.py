@@ -6,21 +6,19 @@ from typing import Any
 
 from evalpress.errors import UserError
 from evalpress.files.source import Source
-from evalpress.files.values import fold
+from evalpress.files.values import fold, mean
 from evalpress.formats.base import Format, Reading
-from evalpress.formats.cases import check_totals
+from evalpress.formats.cases import check_totals, grouped
 from evalpress.formats.tools import chat
 from evalpress.formats.tools.common import (
     GENERATION,
-    grouped,
     keep_reported,
     lead_with,
-    mean,
     metric_names,
     suite_name,
     verdict,
 )
-from evalpress.formats.tools.node import Node, document, lines, sound
+from evalpress.formats.tools.node import Node, document, lines, require_json
 from evalpress.phrases import phrase
 from evalpress.privacy import storable_settings
 from evalpress.schema import Check, Draft, Origin, Result, Scorer, Totals
@@ -65,7 +63,7 @@ def read(source: Source, reading: Reading) -> list[Draft]:
         return [_draft(document(source), _samples(source, named[1]) if named else {}, reading)]
     if not (named := _SAMPLES.fullmatch(source.name)):
         return [_draft(Node(), {"": lines(source)}, reading)]
-    results = sound(source.companion(source.path.with_name(f"results_{named[2]}.json")))
+    results = require_json(source.companion(source.path.with_name(f"results_{named[2]}.json")))
     samples = _samples(source, named[2]) if results else {named[1]: lines(source)}
     draft = _draft(document(results), samples, reading)
     day, _, time = named[2].partition("T")
@@ -77,7 +75,7 @@ def _samples(source: Source, time: str) -> dict[str, Node]:
     """By task. A run's files share the time in their names."""
 
     def rows(path: Path) -> Node:
-        return lines(source if path == source.path else sound(source.companion(path)))
+        return lines(source if path == source.path else require_json(source.companion(path)))
 
     named = ((path, _SAMPLES.fullmatch(path.name)) for path in source.path.parent.iterdir())
     return {name[1]: rows(path) for path, name in sorted(named) if name and name[2] == time}
@@ -134,10 +132,7 @@ def _arguments(given: Node) -> Node:
 
 def _model(top: Node) -> str | None:
     """`config.model` is only the backend, such as `hf` or `vllm`."""
-    given = top["config"]["model_args"]
-    if not given.has():
-        pairs = (part.partition("=") for part in (given.text or "").split(","))
-        given = Node({key.strip(): value for key, _, value in pairs})
+    given = _arguments(top["config"]["model_args"])
     named = [] if _RANDOM_NAME.fullmatch(top["model_name"].name or "") else [top["model_name"]]
     candidates = [*(given[key] for key in _MODEL_ARGUMENTS), *named, top["config"]["model"]]
     return next((one.name for one in candidates if one.name), None)
@@ -253,9 +248,8 @@ def _name_filters(documents: list[list[Node]], filters: list[str]) -> None:
         # Several GPUs may each write a document, so a filter's rows can be more than one.
         for position, row in enumerate(rows):
             if not row["filter"]:
-                row.value["filter"] = filters[
-                    position * len(filters) // max(len(rows), len(filters))
-                ]
+                index = position * len(filters) // max(len(rows), len(filters))
+                row.value["filter"] = filters[index]
 
 
 def _metric_keys(row: Node) -> list[str]:

@@ -1,11 +1,11 @@
-"""A place in another tool's JSON, whose shape changes from one release to the next."""
+"""Lenient access to another tool's JSON, whose shape changes from one release to the next."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from evalpress.errors import UserError
 from evalpress.files.source import Source
-from evalpress.files.values import fold, to_bool, to_number, to_text
+from evalpress.files.values import fold, to_bool, to_label, to_number, to_text
 
 
 class Node:
@@ -33,6 +33,13 @@ class Node:
     def has(self, *keys: str) -> bool:
         return isinstance(self.value, dict) and all(key in self.value for key in keys)
 
+    def first(self, *keys: str) -> "Node":
+        """Return the first of these keys that holds something."""
+        for key in keys:
+            if found := self[key]:
+                return found
+        return Node()
+
     @property
     def is_list(self) -> bool:
         return isinstance(self.value, list)
@@ -59,10 +66,8 @@ class Node:
 
     @property
     def name(self) -> str | None:
-        """Text that names something, and so is never blank. pandas turns the id 81 into 81.0."""
-        if isinstance(self.value, float) and self.value.is_integer():
-            return str(int(self.value))
-        return (self.text or "").strip() or None
+        """Text that names something, and so is never blank."""
+        return to_label(self.value) or None
 
     @property
     def keyword(self) -> str:
@@ -109,6 +114,11 @@ class Node:
         return {key: self[key].value for key in keys if self[key]}
 
 
+def total_count(counts: Iterable[Node]) -> int | None:
+    """Return the sum of some counts. Tools write 0 for one that they don't have."""
+    return sum(one.count or 0 for one in counts) or None
+
+
 def document(source: Source | None) -> Node:
     return Node(source.json if source else None)
 
@@ -122,8 +132,8 @@ def lines(source: Source | None) -> Node:
     return Node(source.json if isinstance(source.json, list) else [source.json])
 
 
-def sound(companion: Source | None) -> Source | None:
-    """A companion that doesn't parse must not pass for one that is absent."""
+def require_json(companion: Source | None) -> Source | None:
+    """Return the file, or raise if it doesn't parse: a damaged one must not count as absent."""
     if companion and not companion.documents and companion.text.strip():
         raise companion.json_fault or UserError("is not JSON", file=companion.path)
     return companion

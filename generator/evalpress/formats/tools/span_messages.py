@@ -1,12 +1,8 @@
 """The messages of a model's call, wherever each convention keeps them in a span."""
 
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-from evalpress.errors import UserError
-from evalpress.files import limits
-from evalpress.files.json_text import parse_documents
+from evalpress.files.json_text import parse_if_json
 from evalpress.formats.messages import read_parts, read_steps
 from evalpress.formats.tools.node import Node
 from evalpress.formats.tools.spans import Span
@@ -17,12 +13,7 @@ _DEEPEST_NAME = 12  # dots
 
 def parsed(node: Node) -> Node:
     """Return the data of an attribute that holds JSON as text; any other as it is."""
-    if isinstance(node.value, str) and node.value.lstrip().startswith(("{", "[")):
-        with suppress(ValueError, RecursionError, UserError):
-            (document,) = parse_documents(node.value)
-            limits.check_shape(document.value, Path())
-            return Node(document.value)
-    return node
+    return Node(parse_if_json(node.value))
 
 
 def sent(span: Span) -> list[Step]:
@@ -71,11 +62,11 @@ def listed(span: Span, prefix: str) -> list[Node]:
     for position, item in enumerate(parsed(span.get(prefix))):
         flat[str(position)] = item.value
     for key, value in flat.items():
-        _plant(tree, key, value)
+        _set_nested(tree, key, value)
     return list(Node(_as_lists(tree)))
 
 
-def _plant(tree: dict[str, Any], key: str, value: Any) -> None:
+def _set_nested(tree: dict[str, Any], key: str, value: Any) -> None:
     *path, last = key.split(".", _DEEPEST_NAME)
     for name in path:
         if not isinstance(tree.get(name), dict):
@@ -83,7 +74,7 @@ def _plant(tree: dict[str, Any], key: str, value: Any) -> None:
         tree = tree[name]
     if isinstance(value, dict | list) and last not in ("arguments", "content"):
         for inner, item in value.items() if isinstance(value, dict) else enumerate(value):
-            _plant(tree, f"{last}.{inner}", item)
+            _set_nested(tree, f"{last}.{inner}", item)
     else:
         tree[last] = value
 

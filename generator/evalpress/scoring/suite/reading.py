@@ -10,7 +10,7 @@ from typing import Any
 from evalpress.errors import UserError, key_path
 from evalpress.files.source import Source
 from evalpress.files.tables import Table, read_tables
-from evalpress.files.values import fold, to_text
+from evalpress.files.values import fold, to_label
 from evalpress.scoring import plain_yaml
 from evalpress.scoring.suite.keys import KEY_BY_NAME, CaseKeys
 
@@ -115,11 +115,11 @@ def read_sheet(source: Source) -> list[Entry]:
 def _entries(table: Table, file: Path) -> list[Entry]:
     sheet = f"sheet {table.sheet!r}, " if table.sheet else ""
     keys = _keys_of(table.columns, Entry(None, file, f"{sheet}the header row"))
-    others = _homes_of([column for column in table.columns if column not in keys])
+    others = _nested_keys([column for column in table.columns if column not in keys])
     entries = []
     for row in table.rows:
         entry = Entry({}, file, f"{sheet}row {row.number}")
-        texts = {column: text for column, cell in row.cells.items() if (text := _text(cell))}
+        texts = {column: text for column, cell in row.cells.items() if (text := to_label(cell))}
         for column, key in keys.items():
             if column in texts and (key in _PROSE or texts[column].lower() not in _NOTHING):
                 entry.data[key] = _value(key, texts[column], entry)
@@ -134,18 +134,18 @@ def _is_total(case: dict[str, Any]) -> bool:
     return fold(case.get("id", "")) == "total" and "input" not in case
 
 
-def _homes_of(columns: list[str]) -> dict[str, tuple[str, str]]:
+def _nested_keys(columns: list[str]) -> dict[str, tuple[str, str]]:
     """For columns that are no key: the key that takes them in, and their name there."""
     options = {column: found for column in columns if (found := _OPTION.fullmatch(fold(column)))}
-    homes = {}
+    nested = {}
     for column in columns:
         if column in options and len(options) > 1:
-            homes[column] = "choices", options[column][1].upper()
+            nested[column] = "choices", options[column][1].upper()
         elif dimension := _DIMENSION.fullmatch(column):
-            homes[column] = "dimensions", dimension[1]
+            nested[column] = "dimensions", dimension[1]
         elif not column.startswith("Unnamed: "):
-            homes[column] = "metadata", column
-    return homes
+            nested[column] = "metadata", column
+    return nested
 
 
 def _keys_of(columns: list[str], header: Entry) -> dict[str, str]:
@@ -166,11 +166,6 @@ def _keys_of(columns: list[str], header: Entry) -> dict[str, str]:
                 fix = f"Did you mean {near!r}? Otherwise give it a name less like that one."
                 raise header.fault(f"unknown column {column!r}", fix)
     return keys
-
-
-def _text(cell: Any) -> str:
-    whole = isinstance(cell, float) and cell.is_integer()
-    return (to_text(int(cell) if whole else cell) or "").strip()
 
 
 def _value(key: str, text: str, entry: Entry) -> Any:
