@@ -102,3 +102,11 @@ def test_a_settled_run_is_read_again_only_if_its_file_was_touched(evalpress, mon
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert evalpress.json("list")[0]["commit"] == "bbb"
     assert len(hashed) == 3
+
+
+def test_a_prefix_that_only_one_runs_scorings_share_names_the_newest(evalpress):
+    first = store(make_run("P"))
+    revision = store(make_run("F", supersedes=first.id))
+    assert evalpress.json("show", "20260101")["id"] == revision.id
+    store(make_run("P", model="m2"))
+    assert "starts the ids of 3 runs" in evalpress("show", "20260101", code=2).stderr

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from evalpress.views import Change, Comparison, GateResult, Result, Run
     from evalpress.watcher import Watcher
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 __all__ = ["Change", "Comparison", "GateResult", "Project", "Result", "Run", "UserError", "Watcher"]
 
 _MODULES = {"Project": "project", "UserError": "errors", "Watcher": "watcher"}

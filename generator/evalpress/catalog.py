@@ -15,7 +15,7 @@ from difflib import get_close_matches
 from functools import cache, cached_property, partial
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, BinaryIO, Literal, TypeVar
 
 import pydantic
 from pydantic import ConfigDict, TypeAdapter
@@ -53,6 +53,7 @@ class Catalog:
         self._precedents: dict[RunFile, Precedent] = {}
         self._shifts: dict[str, list[Shift]] = {}
         self._offsets: dict[Summary, array[int]] = {}
+        self._checked_results: dict[Summary, Path] = {}
 
     @cached_property
     def summaries(self) -> list[Summary]:
@@ -105,8 +106,10 @@ class Catalog:
 
     def result(self, summary: Summary, outcome: Outcome) -> Result:
         """One result of `run(summary)`, without reading the others."""
-        (result,) = self.results(summary, outcome.place, outcome.place + 1)
-        return result
+        with self._open_results(summary) as lines:
+            start, stop = self._offsets[summary][outcome.place : outcome.place + 2]
+            lines.seek(start)
+            return Result.model_validate_json(lines.read(stop - start))
 
     def results(
         self, summary: Summary, start: int = 0, stop: int | None = None
@@ -260,13 +263,14 @@ class Catalog:
         rows = marshal.loads(self._cached(file, "outcomes"))
         return {row[0]: Outcome._make(row) for row in rows}
 
-    def _open_results(self, summary: Summary) -> io.BufferedIOBase:
+    def _open_results(self, summary: Summary) -> BinaryIO:
         """The run's entry of results, one on each line. Its first use checks it."""
-        file = self._entries[summary]
-        if summary in self._offsets:
+        if path := self._checked_results.get(summary):
             with suppress(OSError):
-                return self._path(self._stamps[file], "results").open("rb")
+                return path.open("rb", 0)
+        file = self._entries[summary]
         data = self._cached(file, "results")
+        self._checked_results[summary] = self._path(self._stamps[file], "results")
         self._offsets[summary] = array("Q", accumulate(map(len, io.BytesIO(data)), initial=0))
         return io.BytesIO(data)
 
@@ -335,6 +339,9 @@ def find_run(suites: dict[str, Timeline], name: str, model: str | None = None) -
         if of_commit := _latest_of_commit(current, name):
             return of_commit
     if len(found) > 1:
+        newest = {suites[summary.run.suite].newest(summary) for summary in found}
+        if len(newest) == 1 and newest <= set(found):  # they are scorings of one run
+            return newest.pop()
         choices = ", ".join(summary.id for summary in found[:5])
         if len(found) > 5:
             choices += "…"

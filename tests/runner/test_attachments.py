@@ -101,6 +101,8 @@ def test_a_target_that_would_not_get_the_file_is_never_asked(bench, serve):
     assert "takes no audio/wav file" in bench.refused()
     one_case(bench, attachments=f"{server.url}/hello.mp3")
     assert "takes no audio/mpeg file" in bench.refused()
+    one_case(bench, attachments=f"{server.url}/notes.txt")
+    assert "takes a text file's content" in bench.refused()
     assert not server.requests
 
 

@@ -135,7 +135,7 @@ def test_a_run_says_when_nothing_differs(site):
     said = "Nothing recorded differs. Compared: the settings, the prompt, the commit, the retrieved"
     assert said in faq(site, 5).text
     assert "What differs" not in faq(site, 1).text
-    assert "the runs record no setup to compare" in run_page(GAPS[1]).text
+    assert "no part of the setup is recorded in both runs" in run_page(GAPS[1]).text
 
 
 def test_a_failure_is_set_against_its_last_pass(site):

@@ -64,7 +64,9 @@ WORDS = {
     "commits": N_("Commits %(first)s to %(second)s"),
     "one_sided": N_("Not recorded in one of the runs, so not compared: %(names)s."),
     "nothing": N_("Nothing recorded differs. Compared: %(names)s."),
-    "unrecorded": N_("Nothing recorded differs, but the runs record no setup to compare."),
+    "unrecorded": N_(
+        "Nothing recorded differs, but no part of the setup is recorded in both runs."
+    ),
     "withheld": N_("Cases with withheld text, and so not compared in full: %(count)s."),
     "more": N_("and %(num)s more"),
 }

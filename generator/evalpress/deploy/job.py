@@ -247,7 +247,7 @@ class Job:
         folder = self._project.cache("judge")
         if not (folder / f"removed-{removed[:16]}").exists():
             shutil.rmtree(folder)
-            (self._project.cache("judge") / f"removed-{removed[:16]}").touch()
+        (self._project.cache("judge") / f"removed-{removed[:16]}").touch()  # old files get pruned
 
     def _forget_withheld_text(self, names: list[str], config: Config) -> None:
         """A judge's reason may quote a withheld text, and a fork's job can read the CI's cache."""

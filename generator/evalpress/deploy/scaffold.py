@@ -120,7 +120,7 @@ def write_new(path: Path, content: bytes) -> bool:
 
 def next_steps(starter: Starter) -> Iterator[str]:
     if starter.results:
-        yield f"Put your tool's files in {starter.results}, and `evalpress ingest` them."
+        yield f"Have your tool write its files to {starter.results}: the deploy ingests them."
     else:
         yield "Write your questions in suites/, and describe your chat in evalpress.toml."
         yield f"Try it: evalpress run {starter.suite} --url URL, then evalpress serve"

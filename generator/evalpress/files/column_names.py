@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from evalpress.files.values import fold
+from evalpress.files.values import snake_case
 
 
 def _names(text: str) -> tuple[str, ...]:
@@ -51,4 +51,4 @@ CASE_COLUMNS = {
 @lru_cache(maxsize=4096)
 def key_of(name: str) -> str:
     """Return a name without case, accents or particles: `Nome do teste` is `nome_teste`."""
-    return re.sub(r"_(?:d[aeo]|e|of_the)(?=_)", "", fold(name))
+    return re.sub(r"_(?:d[aeo]|e|of_the)(?=_)", "", snake_case(name))

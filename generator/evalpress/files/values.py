@@ -42,7 +42,7 @@ _LARGEST = 1e100  # so that sums and squares stay finite
 
 
 @lru_cache(maxsize=4096)
-def fold(name: str) -> str:
+def snake_case(name: str) -> str:
     """`Latência (ms)` and `latenciaMs` are both `latencia_ms`."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
     return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", plain)).strip("_").lower()
@@ -84,7 +84,7 @@ def to_bool(value: object) -> bool | None:
     if isinstance(value, bool):
         return value
     if isinstance(value, str) and len(value.strip()) <= _LONGEST_VALUE:
-        word = fold(value) or value.strip().rstrip("\ufe0f")
+        word = snake_case(value) or value.strip().rstrip("\ufe0f")
         if word in _TRUE or word in _FALSE:
             return word in _TRUE
     number = to_number(value)

@@ -9,7 +9,7 @@ from evalpress.analysis.coverage import dimensions_of
 from evalpress.catalog import Catalog
 from evalpress.config import Config
 from evalpress.errors import UserError
-from evalpress.files.values import fold
+from evalpress.files.values import snake_case
 from evalpress.resources import ProjectDir
 from evalpress.schema import Run
 from evalpress.scoring.engine import Scoring
@@ -78,7 +78,7 @@ def _stored_metrics(suite: Suite, project: ProjectDir, config: Config) -> set[st
     names: set[str] = set()
     if any(case.measures for case in suite.all_cases):
         for summary in Catalog(project, config).summaries:
-            if fold(summary.run.suite) == fold(suite.name):
+            if snake_case(summary.run.suite) == snake_case(suite.name):
                 names.update(summary.measures)
     return names
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Generic, NamedTuple, TypeVar
 
 from evalpress.errors import did_you_mean
-from evalpress.files.values import fold
+from evalpress.files.values import snake_case
 from evalpress.schema.review import Reason, Verdict
 
 Key = TypeVar("Key", bound=str)
@@ -20,7 +20,7 @@ class Vocabulary(Generic[Key]):
     def __init__(self, terms: Mapping[Key, Term]) -> None:
         self.terms = terms
         self._keys = {
-            fold(word): key
+            snake_case(word): key
             for key, term in terms.items()
             for word in (key, term.en, term.pt, *term.also.split(","))
             if word
@@ -35,7 +35,7 @@ class Vocabulary(Generic[Key]):
 
     def read(self, text: str) -> Key | None:
         """Whatever its case, accents and punctuation."""
-        return self._keys.get(fold(text))
+        return self._keys.get(snake_case(text))
 
     def hint(self, text: str) -> str:
         english, portuguese = self.words("en"), self.words("pt")

@@ -1,6 +1,7 @@
 """A model's opinion of answers. It stands beside the checker's verdict and never replaces it."""
 
 import asyncio
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -115,6 +116,7 @@ class Judge:
         path = self._cache / f"{key[:40]}.json"
         async with self._locks[key]:
             with suppress(FileNotFoundError, ValidationError):
+                os.utime(path)  # what is not used gets pruned
                 return Judgment.model_validate_json(path.read_bytes())
             secrets = secrets_in(evidence, self._privacy)  # the judge may quote one bare
             part = mask_record(await self._call(criterion, evidence), self._privacy, secrets)

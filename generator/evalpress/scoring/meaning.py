@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import Any
 
 from evalpress.config.scoring import MetricConfig
-from evalpress.files.values import fold
+from evalpress.files.values import snake_case
 from evalpress.schema import Draft, Phrase, Run, Scorer
 from evalpress.schema.run import Direction
 
@@ -108,7 +108,7 @@ _NAMES_SHOWN = 5
 
 def is_quality(name: str) -> bool:
     """Whether the name alone says that this measures how good or bad answers are."""
-    key = fold(name)
+    key = snake_case(name)
     if _AMOUNT.search(key) or _SPENDING.search(key):
         return False
     return bool(_HARM.search(key)) or _rank(key) < len(_QUALITIES)
@@ -117,7 +117,7 @@ def is_quality(name: str) -> bool:
 @lru_cache(maxsize=4096)
 def direction_of(name: str) -> Direction | None:
     """Return which way is better for a well-known name, or None if the name doesn't tell."""
-    key = fold(name)
+    key = snake_case(name)
     if _AMOUNT.search(key):
         return "none"
     if _SPENDING.search(key) and "per_s" in key:
@@ -157,7 +157,7 @@ def describe(name: str, values: Collection[float] = (), *, stray: bool = False) 
 
     `stray` is for a number that nobody called a metric: it must look like a score to be one.
     """
-    key = fold(name)
+    key = snake_case(name)
     is_share = bool(values) and all(0 <= value <= 1 for value in values)
     direction = direction_of(name)
     if stray and not is_quality(name):
@@ -248,13 +248,13 @@ def choose_headline(draft: Draft) -> str | None:
 
     def preference(name: str) -> tuple[bool, bool, bool, int, int, str]:
         is_lower = draft.scorers[name].direction == "lower"
-        rank = _rank(fold(name))
+        rank = _rank(snake_case(name))
         return name not in of_cases, not is_quality(name), is_lower, rank, len(name), name
 
     candidates = []
     for name, scorer in draft.scorers.items():
         is_measured = name in of_cases or name in draft.metrics
-        if is_measured and scorer.direction != "none" and not _SPENDING.search(fold(name)):
+        if is_measured and scorer.direction != "none" and not _SPENDING.search(snake_case(name)):
             candidates.append(name)
     return min(candidates, key=preference, default=None)
 
@@ -271,7 +271,7 @@ def _is_unmarked_guess(name: str, scorer: Scorer) -> bool:
         return False
     if scorer.signature:
         return scorer.direction == "higher"
-    key = fold(name)
+    key = snake_case(name)
     is_harm = _V1_HARM.search(key) and not _V1_NEGATION.search(key)
     return scorer.direction == ("lower" if is_harm or _SPENDING.search(key) else "higher")
 

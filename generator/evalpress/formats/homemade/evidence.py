@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from statistics import median
 
-from evalpress.files.values import fold, to_bool
+from evalpress.files.values import snake_case, to_bool
 from evalpress.formats.base import Choice, Reading, flags_for
 from evalpress.formats.homemade import names, verdicts
 from evalpress.formats.homemade.apply import percentages
@@ -96,7 +96,7 @@ def _fits(name: str, numbers: list[float], planned: MetricPlan) -> bool:
         is_near = low - slack <= min(numbers) and max(numbers) <= high + slack
         return is_near and outside * 2 <= len(numbers)
     is_bounded = is_quality(name) and direction_of(name) == "higher"
-    if not is_bounded and not _RATE.search(fold(name)):
+    if not is_bounded and not _RATE.search(snake_case(name)):
         return True  # a loss or a harm may be of any size
     if planned.highest <= 1:
         return max(numbers) <= 1
@@ -209,7 +209,7 @@ def _check_stated_accuracy(draft: Draft, reading: Reading) -> None:
     if not judged:
         return
     for name, stated in draft.metrics.items():
-        if fold(name) in ("accuracy", "acuracia", "overall_accuracy", "success_rate"):
+        if snake_case(name) in ("accuracy", "acuracia", "overall_accuracy", "success_rate"):
             share = stated / 100 if stated > 1 else stated
             # Half a point allows for a figure that was rounded to a whole per cent.
             if all(abs(share - passes / whole) > 0.0051 for whole in (judged, len(draft.cases))):

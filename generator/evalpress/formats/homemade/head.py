@@ -11,7 +11,7 @@ from evalpress.errors import UserError
 from evalpress.files.column_names import key_of
 from evalpress.files.dates import to_moment
 from evalpress.files.source import Source
-from evalpress.files.values import fold, is_missing, to_bool, to_number
+from evalpress.files.values import is_missing, snake_case, to_bool, to_number
 from evalpress.formats.base import Reading
 from evalpress.formats.cases import check_figure, check_totals
 from evalpress.formats.homemade import names
@@ -235,14 +235,14 @@ class Sidecars:
 
 
 def is_sidecar(source: Source) -> bool:
-    return fold(source.name).removesuffix("_json").endswith(_SETTINGS_FILES + _SUMMARY_FILES)
+    return snake_case(source.name).removesuffix("_json").endswith(_SETTINGS_FILES + _SUMMARY_FILES)
 
 
 def find_sidecars(source: Source) -> Sidecars:
     stem = source.name.removesuffix(source.suffix)
     found = Sidecars()
     for kind in _SETTINGS_FILES + _SUMMARY_FILES:
-        shared = [f"{kind}.json"] if _SOLE_RESULT.fullmatch(fold(stem)) else []
+        shared = [f"{kind}.json"] if _SOLE_RESULT.fullmatch(snake_case(stem)) else []
         for name in (f"{stem}.{kind}.json", f"{stem}_{kind}.json", *shared):
             if not (path := source.path.with_name(name)).is_file():
                 continue

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, PlainValidator, ValidationError
 
 from evalpress.errors import UserError
 from evalpress.files.column_names import key_of
-from evalpress.files.values import fold, is_missing, to_number
+from evalpress.files.values import is_missing, snake_case, to_number
 from evalpress.formats.base import Reading
 from evalpress.formats.homemade import infer, names, values, verdicts
 from evalpress.formats.homemade.apply import Values, make_drafts, percentages, read_fields
@@ -166,7 +166,9 @@ def read_run_file(data: dict[str, Any], reading: Reading) -> list[Draft]:
 def _needs_a_plan(column: Column) -> bool:
     """Return whether a key is written otherwise than documented, but in a way that is usual."""
     if column.name == "status":
-        return any(fold(str(value)) in (*verdicts.CALL_OUTCOMES, "ok") for value in column.present)
+        return any(
+            snake_case(str(value)) in (*verdicts.CALL_OUTCOMES, "ok") for value in column.present
+        )
     if column.name == "confidence":
         return max(column.numbers, default=0) > 1
     if column.name in Case.model_fields:

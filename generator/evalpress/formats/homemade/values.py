@@ -16,8 +16,8 @@ from evalpress.files.dates import to_moment
 from evalpress.files.json_text import parse_documents
 from evalpress.files.values import (
     DecimalMark,
-    fold,
     is_missing,
+    snake_case,
     to_bool,
     to_label,
     to_number,
@@ -110,7 +110,7 @@ def verdict(value: Any) -> Status:
     if isinstance(value, str):
         if explained := _EXPLAINED.match(value):
             return verdict(explained[1])
-        if status := _OTHER_VERDICTS.get(fold(value[:LONGEST_LABEL])):
+        if status := _OTHER_VERDICTS.get(snake_case(value[:LONGEST_LABEL])):
             return status
         if is_partial(value):
             return "fail"
@@ -124,14 +124,14 @@ def is_explained(value: Any) -> bool:
 
 def is_partial(value: Any) -> bool:
     is_word = isinstance(value, str) and len(value) < LONGEST_LABEL
-    return is_word and bool(_PARTIAL.match(fold(value)))
+    return is_word and bool(_PARTIAL.match(snake_case(value)))
 
 
 def _error(value: Any) -> str | None:
     """Return the message. Scripts write `false`, `no` or 0 where there was none."""
     if isinstance(value, dict) and isinstance(value.get("message"), str):
         return value["message"] or None
-    is_failure_word = fold(str(value)[:LONGEST_LABEL]).startswith(("fail", "falh", "err"))
+    is_failure_word = snake_case(str(value)[:LONGEST_LABEL]).startswith(("fail", "falh", "err"))
     if not value or (to_bool(value) is False and not is_failure_word):
         return None
     return to_text(value)
@@ -185,7 +185,7 @@ def metric(value: Any, mark: DecimalMark = ".", is_harm: bool = False) -> float 
         value = value.get("score", value.get("value"))
     if (number := to_number(value, mark)) is not None or is_missing(value):
         return number
-    word = fold(value[:LONGEST_LABEL]) if isinstance(value, str) else ""
+    word = snake_case(value[:LONGEST_LABEL]) if isinstance(value, str) else ""
     if _GOOD_WORDS.fullmatch(word):
         return float(not is_harm)
     if _BAD_WORDS.fullmatch(word) or is_partial(value):

@@ -3,7 +3,7 @@
 import re
 from statistics import median
 
-from evalpress.files.values import fold, to_bool
+from evalpress.files.values import snake_case, to_bool
 from evalpress.formats.base import Ambiguous, flags_for
 from evalpress.formats.homemade import names, values
 from evalpress.formats.homemade.mapping import Mapping
@@ -31,7 +31,7 @@ def settle_status(mapping: Mapping) -> None:
     if mapping.guessed("status") and "call_status" in mapping.settled - mapping.fields.keys():
         mapping.release("status")  # the user says that it is something else
     if column := mapping.guessed("status"):
-        decided = {fold(str(value)) for value in column.present if to_bool(value) is not None}
+        decided = {snake_case(str(value)) for value in column.present if to_bool(value) is not None}
         if decided and decided <= CALL_OUTCOMES | ({"ok"} if _is_graded(mapping) else set()):
             mapping.claim("call_status", mapping.fields.pop("status"))
             if "passed" not in mapping.fields:

@@ -4,7 +4,7 @@ import re
 
 from evalpress.files.source import Source
 from evalpress.files.tables import read_table
-from evalpress.files.values import fold, mean
+from evalpress.files.values import mean, snake_case
 from evalpress.formats.base import Format, Reading
 from evalpress.formats.cases import NO_ID, check_figure, finish_cases, grouped
 from evalpress.formats.tools.common import SHARE, read_as_homemade
@@ -33,12 +33,12 @@ def _leaderboard(source: Source | None) -> dict[str | None, Node]:
         return {}
     board: dict[str | None, Node] = {}
     for row in read_table(source).rows:
-        cells = Node({fold(name): cell for name, cell in row.cells.items()})
+        cells = Node({snake_case(name): cell for name, cell in row.cells.items()})
         names = [cell for key, cell in cells.fields.items() if _MODEL_COLUMN.fullmatch(key)]
         model = next((name.name for name in names if name and name.number is None), None)
         # A row of totals or units that someone added has no model, or an impossible rate.
         rate = cells[_WIN_RATE].amount
-        if model and rate is not None and rate <= 100 and fold(model) not in _NOT_MODELS:
+        if model and rate is not None and rate <= 100 and snake_case(model) not in _NOT_MODELS:
             board[model] = cells
     return board
 

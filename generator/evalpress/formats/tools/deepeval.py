@@ -7,7 +7,7 @@ from pydantic.alias_generators import to_camel
 
 from evalpress.files.case_ids import is_throwaway
 from evalpress.files.source import Source
-from evalpress.files.values import fold
+from evalpress.files.values import snake_case
 from evalpress.formats.base import Format, Reading
 from evalpress.formats.cases import NO_ID, check_totals, finish_cases, grouped
 from evalpress.formats.tools import chat
@@ -64,7 +64,9 @@ def read(source: Source, reading: Reading) -> list[Draft]:
     names = Counter(row["name"].name for row in rows)
     measured = [metric for row in rows for metric in _metrics(row)]
     judges = dict.fromkeys(name for one in measured if (name := one["evaluationModel"].name))
-    settings = Node({fold(key): one.value for key, one in run["hyperparameters"].fields.items()})
+    settings = Node(
+        {snake_case(key): one.value for key, one in run["hyperparameters"].fields.items()}
+    )
     test_file = PureWindowsPath(run["testFile"].name or "").stem  # reads both kinds of slash
     draft = Draft(
         suite=run["datasetAlias"].name or test_file or None,

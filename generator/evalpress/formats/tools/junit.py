@@ -9,7 +9,7 @@ from defusedxml.ElementTree import fromstring
 from evalpress.errors import UserError
 from evalpress.files import limits
 from evalpress.files.source import Source
-from evalpress.files.values import fold
+from evalpress.files.values import snake_case
 from evalpress.formats.base import Format, Reading
 from evalpress.formats.cases import check_totals, grouped
 from evalpress.formats.tools.common import NUMBERED_PARAMETER, earliest, merged
@@ -98,7 +98,7 @@ def _sum(suites: list[Element], attribute: str) -> int | None:
 
 def _properties(element: Element) -> dict[str, str | None]:
     found = element.findall("properties/property")
-    return {fold(one.get("name", "")): one.get("value", one.text) for one in found}
+    return {snake_case(one.get("name", "")): one.get("value", one.text) for one in found}
 
 
 def _results(suite: Element) -> list[Result]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from evalpress.errors import UserError
 from evalpress.files.source import Source
-from evalpress.files.values import fold, mean
+from evalpress.files.values import mean, snake_case
 from evalpress.formats.base import Format, Reading
 from evalpress.formats.cases import check_totals, grouped
 from evalpress.formats.tools import chat
@@ -254,9 +254,9 @@ def _name_filters(documents: list[list[Node]], filters: list[str]) -> None:
 
 def _metric_keys(row: Node) -> list[str]:
     """Later releases list a row's metrics; in earlier ones they are its other keys."""
-    keys = {fold(key): key for key in row.fields}
+    keys = {snake_case(key): key for key in row.fields}
     if listed := row["metrics"].texts:
-        return [name if row.has(name) else keys.get(fold(name), name) for name in listed]
+        return [name if row.has(name) else keys.get(snake_case(name), name) for name in listed]
     return [key for key in row.fields if key not in _NOT_METRICS]
 
 

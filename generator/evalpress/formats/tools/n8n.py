@@ -3,7 +3,7 @@
 import re
 
 from evalpress.files.source import Source
-from evalpress.files.values import fold
+from evalpress.files.values import snake_case
 from evalpress.formats.base import Format, Reading
 from evalpress.formats.cases import NO_ID, UNIDENTIFIED, finish_cases
 from evalpress.formats.tools.common import SHARE, earliest, metric_names, set_tokens
@@ -88,9 +88,9 @@ def _draft(run: Node, cases: list[Node], reading: Reading) -> Draft:
         draft.partial = True
         draft.notices.append(phrase("formats.stopped", status=status))
     for name in (*metric_names(draft.cases), *draft.metrics):
-        if fold(name) in _SCALES:
+        if snake_case(name) in _SCALES:
             draft.scorers[name] = Scorer(
-                signature=f"n8n|{name}", direction="higher", scale=_SCALES[fold(name)]
+                signature=f"n8n|{name}", direction="higher", scale=_SCALES[snake_case(name)]
             )
     return draft
 
@@ -145,7 +145,7 @@ def _result(case: Node) -> Result:
 
 
 def _take(fields: dict[str, Node], names: re.Pattern[str]) -> str | None:
-    key = next((key for key in fields if names.fullmatch(fold(key))), None)
+    key = next((key for key in fields if names.fullmatch(snake_case(key))), None)
     return None if key is None else fields.pop(key).text
 
 

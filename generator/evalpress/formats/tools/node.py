@@ -5,7 +5,7 @@ from typing import Any
 
 from evalpress.errors import UserError
 from evalpress.files.source import Source
-from evalpress.files.values import fold, to_bool, to_label, to_number, to_text
+from evalpress.files.values import snake_case, to_bool, to_label, to_number, to_text
 
 
 class Node:
@@ -72,7 +72,7 @@ class Node:
     @property
     def keyword(self) -> str:
         """One of a tool's fixed words, in lower case and without stray spaces or punctuation."""
-        return fold(self.value) if isinstance(self.value, str) else ""
+        return snake_case(self.value) if isinstance(self.value, str) else ""
 
     @property
     def texts(self) -> list[str]:

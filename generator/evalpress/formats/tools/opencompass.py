@@ -6,7 +6,7 @@ from pathlib import Path
 from evalpress.errors import UserError
 from evalpress.files.source import Source
 from evalpress.files.tables import Row, read_table
-from evalpress.files.values import fold, is_missing, to_number
+from evalpress.files.values import is_missing, snake_case, to_number
 from evalpress.formats.base import Format, Reading
 from evalpress.formats.tools.common import merged, success_rate, suite_name, verdict
 from evalpress.formats.tools.node import Node, document, require_json
@@ -29,7 +29,7 @@ def _is_summary(source: Source) -> bool:
         columns = read_table(source).columns
     except UserError:
         return False
-    names = {fold(name) for name in columns}
+    names = {snake_case(name) for name in columns}
     return names >= set(_HEADINGS) and names.isdisjoint(_OF_ANOTHER_TABLE)
 
 
@@ -46,7 +46,9 @@ def read(source: Source, reading: Reading) -> list[Draft]:
         reading.remarks.append("is read with OpenCompass' summary/summary_*.csv, and is not a run")
         return []
     table = read_table(source)
-    headings = {name: fold(name) if fold(name) in _HEADINGS else name for name in table.columns}
+    headings = {
+        name: snake_case(name) if snake_case(name) in _HEADINGS else name for name in table.columns
+    }
     rows = []
     for number, cells in table.rows:
         row = Row(number, {headings[name]: cell for name, cell in cells.items()})
@@ -56,7 +58,7 @@ def read(source: Source, reading: Reading) -> list[Draft]:
             reading.remarks.append(f"left out row {number}, which names no metric")
     drafts = []
     for model in table.columns:
-        if fold(model) in _NOT_MODELS or model.startswith("Unnamed"):
+        if snake_case(model) in _NOT_MODELS or model.startswith("Unnamed"):
             continue
         if all(_number(row.cells[model]) is None for row in rows):
             reading.remarks.append(f"left out {model!r}, which has no score")

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from functools import cached_property
 
-from evalpress.files.values import fold, total
+from evalpress.files.values import snake_case, total
 from evalpress.formats.messages import set_result
 from evalpress.formats.tools import span_messages
 from evalpress.formats.tools.common import set_tokens
@@ -176,7 +176,9 @@ class Trace:
         names = [
             _agent_name(one) if self._kinds[one] == "agent" else _tool_name(one) for one in line
         ]
-        if any(self._kinds[one] == "tool" for one in line) or fold(names[0]) != fold(names[-1]):
+        if any(self._kinds[one] == "tool" for one in line) or snake_case(names[0]) != snake_case(
+            names[-1]
+        ):
             return names[0]
         return None
 

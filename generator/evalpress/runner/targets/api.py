@@ -57,6 +57,11 @@ class ModelApi(ABC):
         """Read one event of a stream. Return True if it is the last."""
 
     def check_attachment(self, attachment: Attachment) -> None:
+        if attachment.kind == "text" and attachment.data is None:
+            raise UserError(
+                f"{self.title} takes a text file's content, and {attachment.name!r} is an address",
+                fix="Save the file in the project, and attach it by its path.",
+            )
         if not self.accepts(attachment):
             raise UserError(
                 f"{self.title} takes no {attachment.media_type} file, such as {attachment.name!r}",

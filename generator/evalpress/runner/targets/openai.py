@@ -24,7 +24,7 @@ def usual_key() -> str | None:
 def as_part(attachment: Attachment) -> dict[str, Any]:
     """Return a file as a part of a message. Video is an extension of vLLM and OpenRouter."""
     kind = attachment.kind
-    if kind == "text":
+    if kind == "text" and attachment.data is not None:
         return {"type": "text", "text": attachment.text}
     if kind == "audio" and attachment.data:
         form = attachment.media_type.removeprefix("audio/").replace("mpeg", "mp3")

@@ -49,6 +49,7 @@ class BertScore:
         path = self._project.cache("bertscore") / digest(self.settings, one, other)[:32]
         try:
             f1, cut_at = json.loads(path.read_bytes())
+            path.touch()  # what is not used gets pruned
             return float(f1), int(cut_at)
         except (OSError, ValueError, TypeError):  # not there yet, or damaged
             score = self._encoder.compare(one, other)

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from evalpress.errors import UserError, did_you_mean, key_path
 from evalpress.files.source import Source
-from evalpress.files.values import fold
+from evalpress.files.values import snake_case
 from evalpress.media.content import media_type_of
 from evalpress.schema import Excuse, Media, Result, Turn
 from evalpress.scoring.checks import criteria_of
@@ -263,7 +263,7 @@ def _hint(key: str, model: type[BaseModel], location: Location) -> str:
     if key in SuiteKeys.model_fields:
         return "It belongs at the top of the file, with no indent."
     cut = "Inside { }, put quotes around text that has a comma." if " " in key else None
-    usual = KEY_BY_NAME.get(fold(key), key.lower())
+    usual = KEY_BY_NAME.get(snake_case(key), key.lower())
     if hint := did_you_mean(usual, model.model_fields) or cut:
         return hint
     if model is CaseKeys:

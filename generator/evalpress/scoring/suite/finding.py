@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from evalpress.files.values import fold
+from evalpress.files.values import snake_case
 from evalpress.resources import ProjectDir
 
 # When several share a name, the first gives the settings and all give cases.
@@ -59,4 +59,4 @@ def suite_paths(project: ProjectDir, name: str) -> list[Path]:
 
 def _loose(name: str) -> str:
     """`Support chat` finds `support-chat.yaml`, on any file system."""
-    return fold(name) or name
+    return snake_case(name) or name

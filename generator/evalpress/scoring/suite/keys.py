@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
 from evalpress.files.column_names import CASE_COLUMNS
-from evalpress.files.values import fold
+from evalpress.files.values import snake_case
 from evalpress.schema import Message
 from evalpress.scoring.checks import CheckKeys, NamedCheck
 from evalpress.scoring.checks.values import Flag, Keys, listed
@@ -127,7 +127,11 @@ class SuiteKeys(Keys):
 
     def category(self, name: str | None) -> SharedKeys | None:
         """A sheet's `Fatos` is the suite's `fatos`."""
-        alike = (keys for own, keys in self.categories.items() if fold(own) == fold(name or ""))
+        alike = (
+            keys
+            for own, keys in self.categories.items()
+            if snake_case(own) == snake_case(name or "")
+        )
         return self.categories.get(name or "") or next(alike, None)
 
 

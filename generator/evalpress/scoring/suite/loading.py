@@ -7,7 +7,7 @@ from pathlib import Path
 from evalpress.errors import did_you_mean
 from evalpress.files.case_ids import derive_ids
 from evalpress.files.source import Source
-from evalpress.files.values import fold
+from evalpress.files.values import snake_case
 from evalpress.scoring.suite.cases import Case, inherit, make_case, read_keys, validate
 from evalpress.scoring.suite.finding import suite_files
 from evalpress.scoring.suite.keys import CaseKeys, SuiteKeys
@@ -146,9 +146,9 @@ def _check_categories(suite: Suite) -> None:
     """A misspelt category would leave its cases unchecked."""
     used = {case.category for case in suite.cases if case.category}
     strays = sorted(name for name in used if suite.keys.category(name) is None)
-    taken = set(map(fold, used))
+    taken = set(map(snake_case, used))
     for name in suite.keys.categories:
-        if fold(name) not in taken and (hint := did_you_mean(name, strays)):
+        if snake_case(name) not in taken and (hint := did_you_mean(name, strays)):
             raise suite.entry.fault(
                 f"no case is in the category {name!r}", hint, ["categories", name]
             )

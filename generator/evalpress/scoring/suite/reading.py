@@ -10,7 +10,7 @@ from typing import Any
 from evalpress.errors import UserError, key_path
 from evalpress.files.source import Source
 from evalpress.files.tables import Table, read_tables
-from evalpress.files.values import fold, to_label
+from evalpress.files.values import snake_case, to_label
 from evalpress.scoring import plain_yaml
 from evalpress.scoring.suite.keys import KEY_BY_NAME, CaseKeys
 
@@ -102,7 +102,9 @@ def _nothing_in(source: Source) -> list[Entry]:
 def read_sheet(source: Source) -> list[Entry]:
     """Every sheet of a workbook that has cases; one with only notes is passed over."""
     tables = read_tables(source)
-    useful = [t for t in tables if {"id", "input"} & {KEY_BY_NAME.get(fold(c)) for c in t.columns}]
+    useful = [
+        t for t in tables if {"id", "input"} & {KEY_BY_NAME.get(snake_case(c)) for c in t.columns}
+    ]
     if not useful:
         raise UserError(
             f"no column holds a case's id or input; found {', '.join(tables[0].columns[:8])}",
@@ -131,12 +133,14 @@ def _entries(table: Table, file: Path) -> list[Entry]:
 
 
 def _is_total(case: dict[str, Any]) -> bool:
-    return fold(case.get("id", "")) == "total" and "input" not in case
+    return snake_case(case.get("id", "")) == "total" and "input" not in case
 
 
 def _nested_keys(columns: list[str]) -> dict[str, tuple[str, str]]:
     """For columns that are no key: the key that takes them in, and their name there."""
-    options = {column: found for column in columns if (found := _OPTION.fullmatch(fold(column)))}
+    options = {
+        column: found for column in columns if (found := _OPTION.fullmatch(snake_case(column)))
+    }
     nested = {}
     for column in columns:
         if column in options and len(options) > 1:
@@ -152,12 +156,12 @@ def _keys_of(columns: list[str], header: Entry) -> dict[str, str]:
     """A key's own name wins over its other names, so `answer` beside `expected` is only kept."""
     keys: dict[str, str] = {}
     rank = {name: place for place, name in enumerate(KEY_BY_NAME)}
-    for column in sorted(columns, key=lambda column: rank.get(fold(column), len(rank))):
-        name = fold(column)
+    for column in sorted(columns, key=lambda column: rank.get(snake_case(column), len(rank))):
+        name = snake_case(column)
         if (key := KEY_BY_NAME.get(name)) is not None:
             if key not in keys.values():
                 keys[column] = key
-        elif (twin := re.fullmatch(r"(.+)\.\d+", column)) and fold(twin[1]) in KEY_BY_NAME:
+        elif (twin := re.fullmatch(r"(.+)\.\d+", column)) and snake_case(twin[1]) in KEY_BY_NAME:
             cause = f"the column {twin[1]!r} is there twice"
             raise header.fault(cause, "Keep one, with `;` between its values.")
         elif not (_DIMENSION.fullmatch(column) or _OPTION.fullmatch(name)):
