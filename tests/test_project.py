@@ -232,7 +232,7 @@ def test_the_gates_result_is_false_when_it_fails(project):
     store(make_run("PP"), make_run("PF", day=2))
     result = project.gate()
     assert not result
-    assert "c1" in result.markdown()
+    assert "`c1`" in result.markdown()
     assert project.accept("latest", why="Known.")
 
 

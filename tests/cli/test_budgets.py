@@ -1,7 +1,7 @@
 """Budgets on latency, tokens and cost, and comparing by them, on synthetic runs."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from evalpress.analysis.spending import compare_by
@@ -102,14 +102,16 @@ def test_a_bad_limit_is_refused(evalpress, limit):
 
 
 @settings(max_examples=15)
+@example(factor=0.5, lost={0})
 @given(
     factor=st.sampled_from([0.5, 0.9, 1, 1.5]),
     lost=st.sets(st.integers(0, 19), min_size=1, max_size=9),
-    key=st.sampled_from(list(FIGURES)),
 )
-def test_losing_values_never_wins_a_comparison(factor, lost, key):
+def test_losing_values_never_wins_a_comparison(factor, lost):
     before = summarise(spent(), Config())
     whole, holed = (summarise(spent(factor, 2, blank=blank), Config()) for blank in ((), lost))
-    if compare_by(before, holed, key).verdict == "better":
+    wins = [key for key in FIGURES if compare_by(before, holed, key).verdict == "better"]
+    assert wins or (factor, lost) != (0.5, {0})  # a clear win survives one hole
+    for key in wins:
         assert compare_by(before, whole, key).verdict == "better"
         assert key.startswith("latency")  # no sum is known to be lower with a value missing

@@ -39,7 +39,9 @@ def test_a_mistyped_word_gets_a_suggestion(evalpress, typed, meant):
 
 def test_colour_is_for_terminals_that_want_it(evalpress):
     store(make_run("PF"))
-    assert "\x1b[" in evalpress("show", color=True, env={"NO_COLOR": ""}).stdout
+    coloured = {"color": True, "env": {"NO_COLOR": ""}}
+    assert "\x1b[" in evalpress("show", **coloured).stdout
+    assert "\x1b[" in evalpress("show", "nothing", code=2, **coloured).stderr
     assert "\x1b[" not in evalpress("show").stdout
     plain = {"color": True, "env": {"NO_COLOR": "1"}}
     assert "\x1b[" not in evalpress("show", **plain).stdout

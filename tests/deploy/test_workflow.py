@@ -198,6 +198,10 @@ def test_the_judges_cache_is_kept_unless_it_may_quote_what_is_withheld(hosting):
         calls.append(request)
         return {"choices": [{"message": {"content": "yes"}, "finish_reason": "stop"}]}
 
+    def is_cached():
+        with tarfile.open(hosting.runner.caches[-1]) as archive:
+            return any("/judge/" in name for name in archive.getnames())
+
     hosting.init("--host", "netlify")
     url = hosting.enter_context(serving(judge))
     config = hosting.root / "evalpress.toml"
@@ -208,11 +212,11 @@ def test_the_judges_cache_is_kept_unless_it_may_quote_what_is_withheld(hosting):
     assert len(calls) == 3, outcome.log
     hosting.merge()  # in another folder, from a tar archive
     assert (len(hosting.stored()), len(calls)) == (2, 3)
+    assert is_cached()
 
     config.write_text(f'{config.read_text()}[[privacy.withhold]]\ntags = ["private"]\n')
     hosting.merge()
-    with tarfile.open(hosting.runner.caches[-1]) as archive:
-        assert not [name for name in archive.getnames() if "/judge/" in name]
+    assert not is_cached()
 
 
 def test_a_lost_history_is_loud_and_a_clone_restores_it(deployed):

@@ -126,8 +126,8 @@ def test_markup_is_stored_as_masked_text(evalpress):
     ("named", "reason"),
     [
         ("gone.png", "not found"),
-        ("../outside.png", "outside"),
-        ("link.png", "outside"),
+        ("../outside.png", "lies outside the folder"),
+        ("link.png", "lies outside the folder"),
         ("https://example.org/lamp.png", "never fetched"),
         ("notes.env", "is not an image"),
         ("cut.png", "damaged"),

@@ -50,8 +50,8 @@ def test_a_run_is_judged_and_its_pages_name_the_judge(bench, serve, judge):
     bench.evalpress("build")
     shown = bench.evalpress.json("show", run.id)
     assert shown["metrics"]["judge_tone"] == 3.5
-    assert "wise" in bench.evalpress.page(shown["url"])
-    assert "wise" in bench.evalpress.page(shown["results"][0]["url"])
+    assert "as judged by wise" in bench.evalpress.page(shown["url"])
+    assert "Judge: wise" in bench.evalpress.page(shown["results"][0]["url"])
 
 
 def test_a_stored_run_is_judged_without_being_changed(bench, serve):

@@ -122,7 +122,7 @@ def test_a_partial_run_is_never_a_baseline(bench, serve):
     bench.ask(serve())
     broken = serve(scripted(q0=["No.", "No."]))
     bench.ask(broken, "--limit", 1)
-    assert "c0" in bench.evalpress("gate", bench.ask(broken).id, code=1).stdout
+    assert "c0" in bench.evalpress("gate", bench.ask(broken).id, code=1).stdout.split()
 
 
 def test_repeats_are_attempts_and_not_more_cases(bench, serve):

@@ -1,5 +1,6 @@
 """A link never dies."""
 
+import re
 from pathlib import Path
 
 from hypothesis import given
@@ -35,6 +36,8 @@ def test_removing_runs_withdraws_their_addresses(evalpress):
     first, second = store(make_run(secret), make_run("PP", 2))
     evalpress("build")
     published = lasting()
+    for folder in ("public", ".evalpress-cache"):
+        assert any(b"a leaked secret" in data for data in contents(folder).values()), folder
     evalpress("remove", first.id, "--why", "It leaked.")
     evalpress("build")
     assert published <= lasting()
@@ -72,7 +75,7 @@ def test_grouping_applies_from_its_date_on_and_moves_nothing(evalpress):
     old = store(make_run("PF" * 10))
     evalpress("build")
     published = lasting()
-    new = store(make_run("PP" * 10, 9))
+    new = store(make_run("FF" * 10, 9))  # an answer that passes reads the same as the expected one
     evalpress.write("evalpress.toml", "[suites.chat]\ngrouped = { 2026-01-05 = 2 }")
     evalpress("build")
     assert published <= lasting()
@@ -81,7 +84,8 @@ def test_grouping_applies_from_its_date_on_and_moves_nothing(evalpress):
     for result in evalpress.json("show", new.id)["results"]:
         address, _, anchor = result["url"].partition("#")
         assert anchor in page(address).values("article", "id")
-        assert result["output"] in page(address).text
+        article = page(address).html.partition(f'id="{anchor}"')[2].partition("</article>")[0]
+        assert re.search(rf"{result['output']}\b", article)
 
 
 def test_long_lists_are_paged_and_a_huge_answer_is_cut(evalpress):

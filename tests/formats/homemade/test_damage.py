@@ -44,7 +44,6 @@ def assert_stored_or_refused(name, content):
         (receipt,) = Ingest(ProjectDir(Path(folder)), Config(), flags, False).take([path])
         assert "a bug in" not in str(receipt.error)
         assert bool(receipt.error) != bool(list(Path(folder).glob("runs/*/*.json")))
-        assert "a bug in" not in str(receipt.error)
 
 
 @thorough

@@ -90,8 +90,8 @@ def figures(run):
         if check.label.endswith("_TO_PASS"):
             counts = check.message.params
             failed = counts.get("failed", 0)
-            assert str(counts.get("of") or counts["passed"]) in say(check.message)
             passed = counts.get("passed") or counts["of"] - failed
+            assert f"{failed or passed} of {passed + failed}" in say(check.message)
             found[check.label] = {"success": passed, "failure": failed}
     return found
 

@@ -64,7 +64,8 @@ def survives(files):
             Path("out", name).write_bytes(data)
         result = CliRunner().invoke(main, ["ingest", "out"], catch_exceptions=False)
         assert result.exit_code in (0, 2)
-        assert result.exit_code == 0 or "out" in result.stderr, "the message names no file"
+        named = [name for name in files if f"{Path('out', name)}: " in result.stderr]
+        assert result.exit_code == 0 or named, f"the message names no file:\n{result.stderr}"
         assert "a bug in" not in result.output
         assert CliRunner().invoke(main, ["list", "--json"], catch_exceptions=False).exit_code == 0
 

@@ -21,7 +21,17 @@ def test_each_prompt_is_a_run_and_only_an_outage_is_an_error(evalpress, name):
     }
     assert "503" in plain(runs).by_id["outage"].error
     assert plain(runs).by_id["opening hours"].error is None
-    assert not any(run.notices or "kept-out-of-runs" in run.text for run in runs)
+    assert not any(run.notices for run in runs)
+
+
+def test_a_providers_config_gives_its_settings_and_never_its_headers(evalpress):
+    file = fixture("promptfoo/shop.json")
+    # The promptfoo that wrote this file had masked the header itself.
+    [provider] = file["config"]["providers"]
+    provider["config"] = {"temperature": 0.5, "headers": {"X-Shop": "kept-out-of-runs"}}
+    run = plain(ingest_files(evalpress, {"a.json": file}))
+    assert run.settings == {"temperature": 0.5}
+    assert "kept-out-of-runs" not in run.text
 
 
 def test_a_case_is_kept_whole(evalpress):

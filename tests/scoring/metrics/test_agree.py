@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -21,6 +22,11 @@ def matrices(evalpress, suite="s"):
     return text_of(section(evalpress.page(f"{suite}/models/index.html"), "agreement"))
 
 
+def matrix(shown, title):
+    """The text from this title to the next one."""
+    return re.split(r", (?:mean|turn) ", shown.split(title)[1])[0]
+
+
 def by_pair(records):
     return {(record["model"], record["other"]): record for record in records}
 
@@ -39,8 +45,8 @@ def test_every_pair_and_the_guideline_by_turn_and_on_average(evalpress):
     assert pairs["two", "one"]["turns"][0]["bleu"] != pairs["one", "two"]["turns"][0]["bleu"]
     assert all(path.read_bytes() == data for path, data in runs.items())
     shown = matrices(evalpress)
-    assert "Guideline" in shown and "one 0.333 0.750" in shown
-    assert "one 0.667 1.000" in shown.split("ROUGE-1, turn 1")[1]
+    assert "Guideline one 0.333 0.750" in matrix(shown, "ROUGE-1, mean")
+    assert "Guideline one 0.667 1.000" in matrix(shown, "ROUGE-1, turn 1")
 
 
 def test_one_model_says_why_it_cannot_be_paired(evalpress):
@@ -90,9 +96,12 @@ def test_the_pairwise_metrics_of_a_source_fill_the_same_matrices(evalpress, samp
     stated = json.loads((folder / "model_metric/gemma2-2b.json").read_text("utf-8"))[0]
     shown = matrices(evalpress)
     assert "as reported by the source" in shown
-    for scores in stated.values():
-        assert f"{scores['average']['bertscore_f1']:.3f}" in shown.split("BERTScore F1, mean")[1]
-        assert f"{scores['turn_2']['bleu']:.3f}" in shown.split("BLEU, turn 2")[1]
+    for title, turn, metric in (
+        ("BERTScore F1, mean", "average", "bertscore_f1"),
+        ("BLEU, turn 2", "turn_2", "bleu"),
+    ):
+        row = " ".join(f"{scores[turn][metric]:.3f}" for scores in stated.values())
+        assert f"gemma2:2b {row}" in matrix(shown, title)
 
 
 def test_six_real_models_against_the_guidelines_and_each_other(evalpress, samples):
