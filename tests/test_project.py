@@ -182,23 +182,23 @@ def test_bad_input_is_a_user_error_and_stores_nothing(project, source, options, 
 
 
 @pytest.mark.parametrize(
-    "call",
+    ("call", "said"),
     [
-        lambda project: project.compare(project.runs(), "latest"),
-        lambda project: project.frame(per="case"),
-        lambda project: project.export(format="xml"),
-        lambda project: project.review(sample=0),
-        lambda project: project.read_reviews("absent.csv"),
-        lambda project: project.check("absent"),
-        lambda project: project.run_suite("chat", repeat=0),
-        lambda project: project.init(host="heroku"),
-        lambda project: project.build(project.root / "runs"),
-        lambda project: Project(project.root / "absent").runs(),
+        (lambda project: project.compare(project.runs(), "latest"), "list names no run"),
+        (lambda project: project.frame(per="case"), "per can't be"),
+        (lambda project: project.export(format="xml"), "format can't be"),
+        (lambda project: project.review(sample=0), "sample can't be"),
+        (lambda project: project.read_reviews("absent.csv"), "absent.csv: "),
+        (lambda project: project.check("absent"), "no suite called 'absent'"),
+        (lambda project: project.run_suite("chat", repeat=0), "repeat can't be"),
+        (lambda project: project.init(host="heroku"), "host can't be"),
+        (lambda project: project.build(project.root / "runs"), "the project's inputs"),
+        (lambda project: Project(project.root / "absent").runs(), "no such folder"),
     ],
 )
-def test_a_bad_argument_is_a_user_error(project, call):
+def test_a_bad_argument_is_a_user_error(project, call, said):
     store(make_run("P"))
-    with pytest.raises(UserError):
+    with pytest.raises(UserError, match=said):
         call(project)
 
 

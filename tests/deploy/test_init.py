@@ -139,21 +139,22 @@ def test_a_windows_path_is_spelt_for_the_linux_runner(evalpress):
 
 
 @pytest.mark.parametrize(
-    "flags",
+    ("flags", "said"),
     [
-        ("--results", "C:\\out"),
-        ("--results", "${{ secrets.X }}"),
-        ("--suite", "../x"),
-        ("--into", "."),
-        ("--into", "../outside/evals"),
-        ("--into", "site/evals", "--history", "branch"),
-        ("--install-from", "evalpress"),
-        ("--install-from", "evalpress-9-py3-none-any.whl"),
-        ("--install-from", "https://ana:secret@example.org/evalpress.git"),
+        (("--results", "C:\\out"), "give a plain path"),
+        (("--results", "${{ secrets.X }}"), "give a plain path"),
+        (("--suite", "../x"), "use only letters"),
+        (("--into", "."), "a new folder inside your site"),
+        (("--into", "../outside/evals"), "a new folder inside your site"),
+        (("--into", "site/evals", "--history", "branch"), "the history has to be there"),
+        (("--install-from", "evalpress"), "neither an address nor"),
+        (("--install-from", "evalpress-9-py3-none-any.whl"), "any.whl: No such file"),
+        (("--install-from", "https://ana:secret@example.org/evalpress.git"), "holds credentials"),
     ],
 )
-def test_bad_flags_write_nothing(evalpress, flags):
-    assert "ana:secret" not in init(evalpress, *flags, code=2).output
+def test_bad_flags_write_nothing(evalpress, flags, said):
+    printed = init(evalpress, *flags, code=2).output
+    assert said in printed and "ana:secret" not in printed
     assert contents(evalpress) == {}
 
 

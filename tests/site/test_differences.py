@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 from itertools import permutations
 
@@ -223,4 +224,6 @@ def test_a_private_prompt_and_withheld_documents_reach_no_file(evalpress):
     assert b"The prompt changed" in everything
     for private in (b"Be brief", b"Cite the policy", b"Refund policy", b"Opening hours"):
         assert private not in everything
-    assert "retrieved" not in evalpress("show", "--case", "lamp").stdout
+    printed = evalpress("show", "--case", "lamp").stdout
+    assert "The prompt changed" in printed
+    assert not re.search("Be brief|Cite the policy|Refund policy|Opening hours", printed)
