@@ -25,12 +25,16 @@ settings.load_profile("seeded")
 HOST_VARIABLES = ("GITHUB_", "NETLIFY", "VERCEL", "CF_PAGES", "CI_", "COMMIT_REF", "BRANCH", "HEAD")
 
 
-@pytest.fixture(autouse=True)
-def _no_host_variables(monkeypatch):
+def drop_host_variables(monkeypatch):
     """The job that runs these tests must not lend its commit and branch to their runs."""
     for name in list(os.environ):
         if name.startswith(HOST_VARIABLES):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def _no_host_variables(monkeypatch):
+    drop_host_variables(monkeypatch)
 
 
 @pytest.fixture(scope="session", autouse=True)

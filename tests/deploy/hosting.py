@@ -72,6 +72,19 @@ class Hosting(ExitStack):
         shutil.copy(RELEASE / f"{form}.toml", self.root / "evalpress.toml")
         return self._connect()
 
+    def go_on_from(self, other):
+        """Take a copy of another's repositories, and of what its jobs left on the hosts."""
+        shutil.rmtree(self.remote)
+        shutil.copytree(other.remote, self.remote)
+        shutil.copytree(other.root, self.root, dirs_exist_ok=True)
+        git(self.root, "remote", "set-url", "origin", self.remote)
+        self.runner.permissions |= other.runner.permissions
+        self.runner.caches += other.runner.caches
+        self.runner.uploads += other.runner.uploads
+        self.github.versions += other.github.versions
+        self.github.served = other.github.served
+        self.deploy(self.tip())  # the other's chat has closed
+
     def _connect(self):
         config = Path("evalpress.toml")
         config.write_text(

@@ -120,13 +120,6 @@ def test_from_the_first_push_to_an_accepted_regression(hosting, host, tmp_path):
         assert set(git(hosting.remote, "log", "--format=%an", "main").split()) == {"Tester"}
 
 
-@pytest.fixture
-def deployed(hosting):
-    hosting.init("--host", "github-pages")
-    assert hosting.merge().codes == [0, 0, 0]
-    return hosting
-
-
 def test_an_acceptance_does_not_excuse_the_next_regression_too(deployed):
     entry = '[[accept]]\nsuite = "starter"\ncases = ["opening-hours"]\nwhy = "Meant."\n'
     deployed.evalpress.write("accepted/a.toml", entry)
