@@ -92,5 +92,8 @@ def test_an_empty_history_exports_nothing(evalpress):
 
 def test_the_history_is_never_written_over(evalpress):
     run = store(make_run("P"))
-    evalpress("export", "--out", f"runs/chat/{run.id}.json", code=2)
+    assert (
+        "only for stored runs"
+        in evalpress("export", "--out", f"runs/chat/{run.id}.json", code=2).stderr
+    )
     assert evalpress.json("show")["id"] == run.id

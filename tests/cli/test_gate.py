@@ -328,7 +328,7 @@ def test_junit_fails_exactly_when_the_gate_does(evalpress):
     assert "<b>\ufffd&" in root.find(".//testcase[@name='c1']/failure").text
     evalpress("accept", "latest", "--why", "Known.")
     assert ElementTree.fromstring(evalpress("gate", "--junit", "-").stdout).get("failures") == "0"
-    evalpress("gate", "--junit", "-", "--json", code=2)
+    assert "can go to stdout" in evalpress("gate", "--junit", "-", "--json", code=2).stderr
 
 
 def test_the_gate_imports_nothing_heavy(evalpress):

@@ -208,7 +208,7 @@ def test_a_fixture_is_the_input_unless_it_is_hidden(evalpress):
         {"domain": "law"},
     )
     write_suite(evalpress, "- {id: a, input_fixture: .env}")
-    evalpress("check", code=2)
+    assert "It can't be hidden" in evalpress("check", code=2).stderr
 
 
 def test_sotuhires_golden_cases_load_as_a_suite(evalpress, samples):
