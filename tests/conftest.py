@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -48,6 +49,13 @@ def _shared_caches(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(ProjectDir, "cache", cache)
         yield
+
+
+def lend_templates(root):
+    """Spare a build in another process from compiling what this one's builds have compiled."""
+    project = ProjectDir(root)
+    shutil.copytree(project.cache("templates"), project.cache_root / "templates")
+    (project.cache_root / ".gitignore").write_text("*\n")
 
 
 class Workspace:

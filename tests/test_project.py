@@ -18,6 +18,7 @@ import pandas as pd
 import pytest
 
 from evalpress import Comparison, Project, Result, Run, UserError
+from tests.conftest import lend_templates
 from tests.support import REPO, make_run, results, store
 
 ROWS = [
@@ -40,6 +41,7 @@ def plain(run):
 def test_the_manuals_examples_give_what_they_say_and_print_nothing(evalpress, capfd):
     page = (REPO / "docs/python.md").read_text("utf-8")
     scope, checked = {}, 0
+    lend_templates(evalpress.root)
     for block in re.findall(r"```python\n(.*?)```", page, re.S):
         for statement in ast.parse(block).body:
             code = ast.unparse(statement)

@@ -22,6 +22,7 @@ import yaml
 from click.testing import CliRunner
 
 from evalpress.cli import main
+from tests.conftest import lend_templates
 from tests.repository import PLAIN_GIT, git
 from tests.support import REPO
 
@@ -224,6 +225,8 @@ class Runner:
             code, printed = _in_this_process(step["run"], folder, variables)
             outcome.codes.append(code)
         else:
+            if "evalpress build" in step["run"]:
+                lend_templates(folder)
             done = subprocess.run(
                 ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
                 cwd=folder,

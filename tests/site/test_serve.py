@@ -4,11 +4,13 @@ import sys
 
 import httpx
 
+from tests.conftest import lend_templates
 from tests.support import make_run, store
 
 
 def test_serve_previews_on_loopback_and_rebuilds_on_change(evalpress):
     evalpress.write("evalpress.toml", '[site]\nbase_url = "https://example.org/evals/"')
+    lend_templates(evalpress.root)
     command = [sys.executable, "-m", "evalpress", "serve", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
 
