@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -25,12 +26,16 @@ settings.load_profile("seeded")
 HOST_VARIABLES = ("GITHUB_", "NETLIFY", "VERCEL", "CF_PAGES", "CI_", "COMMIT_REF", "BRANCH", "HEAD")
 
 
-@pytest.fixture(autouse=True)
-def _no_host_variables(monkeypatch):
+def drop_host_variables(monkeypatch):
     """The job that runs these tests must not lend its commit and branch to their runs."""
     for name in list(os.environ):
         if name.startswith(HOST_VARIABLES):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def _no_host_variables(monkeypatch):
+    drop_host_variables(monkeypatch)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -44,6 +49,13 @@ def _shared_caches(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(ProjectDir, "cache", cache)
         yield
+
+
+def lend_templates(root):
+    """Spare a build in another process from compiling what this one's builds have compiled."""
+    project = ProjectDir(root)
+    shutil.copytree(project.cache("templates"), project.cache_root / "templates")
+    (project.cache_root / ".gitignore").write_text("*\n")
 
 
 class Workspace:

@@ -18,6 +18,7 @@ import pandas as pd
 import pytest
 
 from evalpress import Comparison, Project, Result, Run, UserError
+from tests.conftest import lend_templates
 from tests.support import REPO, make_run, results, store
 
 ROWS = [
@@ -40,6 +41,7 @@ def plain(run):
 def test_the_manuals_examples_give_what_they_say_and_print_nothing(evalpress, capfd):
     page = (REPO / "docs/python.md").read_text("utf-8")
     scope, checked = {}, 0
+    lend_templates(evalpress.root)
     for block in re.findall(r"```python\n(.*?)```", page, re.S):
         for statement in ast.parse(block).body:
             code = ast.unparse(statement)
@@ -182,23 +184,23 @@ def test_bad_input_is_a_user_error_and_stores_nothing(project, source, options, 
 
 
 @pytest.mark.parametrize(
-    "call",
+    ("call", "said"),
     [
-        lambda project: project.compare(project.runs(), "latest"),
-        lambda project: project.frame(per="case"),
-        lambda project: project.export(format="xml"),
-        lambda project: project.review(sample=0),
-        lambda project: project.read_reviews("absent.csv"),
-        lambda project: project.check("absent"),
-        lambda project: project.run_suite("chat", repeat=0),
-        lambda project: project.init(host="heroku"),
-        lambda project: project.build(project.root / "runs"),
-        lambda project: Project(project.root / "absent").runs(),
+        (lambda project: project.compare(project.runs(), "latest"), "list names no run"),
+        (lambda project: project.frame(per="case"), "per can't be"),
+        (lambda project: project.export(format="xml"), "format can't be"),
+        (lambda project: project.review(sample=0), "sample can't be"),
+        (lambda project: project.read_reviews("absent.csv"), "absent.csv: "),
+        (lambda project: project.check("absent"), "no suite called 'absent'"),
+        (lambda project: project.run_suite("chat", repeat=0), "repeat can't be"),
+        (lambda project: project.init(host="heroku"), "host can't be"),
+        (lambda project: project.build(project.root / "runs"), "the project's inputs"),
+        (lambda project: Project(project.root / "absent").runs(), "no such folder"),
     ],
 )
-def test_a_bad_argument_is_a_user_error(project, call):
+def test_a_bad_argument_is_a_user_error(project, call, said):
     store(make_run("P"))
-    with pytest.raises(UserError):
+    with pytest.raises(UserError, match=said):
         call(project)
 
 
@@ -232,7 +234,7 @@ def test_the_gates_result_is_false_when_it_fails(project):
     store(make_run("PP"), make_run("PF", day=2))
     result = project.gate()
     assert not result
-    assert "c1" in result.markdown()
+    assert "`c1`" in result.markdown()
     assert project.accept("latest", why="Known.")
 
 
