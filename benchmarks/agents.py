@@ -41,7 +41,7 @@ def step(rng, number, has_image):
 
 
 def write_runs(out, runs, cases, steps, has_image):
-    """`has_image(case, step)` takes their numbers. A changed case takes another way from some step."""
+    """`has_image(case, step)` takes their numbers. A changed case forks at some step."""
     out.mkdir(parents=True)
     rng, ways = random.Random(0), [[] for _ in range(cases)]
     for day, run in enumerate(generate(runs, cases, 1, 0)):

@@ -149,10 +149,10 @@ const compareRuns = (() => {
     if (gaps.length) {
       const scorer = after.scorers.get(key);
       const worst = worstReading(key, [before, after], scorer);
-      const sides = [before, after].map((run) => [
-        ...found.tested.map((id) => readingOf(run, key, id)),
-        ...gaps.map((id) => (run === winner ? worst(readingOf(loser, key, id)) : readingOf(loser, key, id))),
-      ]);
+      const [tried, missed] = [new Set(found.tested), new Set(gaps)];
+      const ids = [...loser.cases.keys()].filter((id) => tried.has(id) || missed.has(id));
+      const sides = [before, after].map((run) =>
+        ids.map((id) => (run === winner && missed.has(id) ? worst(readingOf(loser, key, id)) : readingOf(run, key, id))));
       const tested = paired(key, after.measures.get(key).kind, ...sides, scorer?.scale ?? null);
       const stillAhead = tested && (tested.now - tested.was) * (found.now - found.was) > 0;
       found.p = stillAhead ? Math.max(found.p, tested.p) : 1;

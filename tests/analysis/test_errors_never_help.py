@@ -62,8 +62,7 @@ def spoilt(dice, cases):
 @pytest.fixture(scope="module")
 def challenges():
     """A rival, a run that tends to beat it, and that run with cases lost."""
-    # Seeds 0 and 1 each draw a close call of the kind that the expected failure below shows.
-    dice, found = random.Random("macro_f1"), []
+    dice, found = random.Random(0), []
     for _ in range(150):
         size, model = dice.choice([30, 60]), dice.choice(["m1", "m2"])
         rival = summary(answers(dice, size, 0.55), scorers=SCORERS)
@@ -86,7 +85,6 @@ def test_losing_cases_never_wins_a_better(challenges, key):
     assert flattered  # the shared cases alone would have named a winner
 
 
-@pytest.mark.xfail(strict=True, reason="the worst case is sampled with its cases in another order")
 def test_errors_in_place_of_the_worst_answers_tip_no_close_call():
     def exam(letters, day):
         cases = results(letters)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import zip_longest
 from statistics import fmean
 from typing import Literal, NamedTuple
@@ -259,9 +260,19 @@ def _signature(call: ToolCall) -> str:
     """The same for arguments in another order, written as JSON text, or with 42.0 for 42."""
     arguments = call.arguments
     text = arguments if isinstance(arguments, str) else json.dumps(arguments)
+    normal_form = _kept_normal_form if len(text) < _LONGEST_KEPT else _normal_form
+    return f"{call.name}\0{normal_form(text)}"
+
+
+def _normal_form(text: str) -> str:
     with suppress(ValueError, RecursionError):
-        text = json.dumps(json.loads(text, parse_float=_plain_number) or None, sort_keys=True)
-    return f"{call.name}\0{text}"
+        return json.dumps(json.loads(text, parse_float=_plain_number) or None, sort_keys=True)
+    return text
+
+
+# Each call is compared several times, and most recur from run to run.
+_LONGEST_KEPT = 1000
+_kept_normal_form = lru_cache(maxsize=8192)(_normal_form)
 
 
 def _plain_number(text: str) -> float:

@@ -199,7 +199,10 @@ def worst_case(found: Comparison, run: Summary) -> Paired | None:
     worst = worst_readings(other, scorer, own.by_case.values()).by_case
     gaps = unanswered(found, run)
     own.by_case.update({case: worst[case] for case in gaps})
-    was, now = ([side.by_case[case] for case in (*found.tested, *gaps)] for side in (first, second))
+    # A sampled p depends on the order of the cases, so the gaps must not change that order.
+    wanted = {*found.tested, *gaps}
+    cases = [case for case in other.by_case if case in wanted]
+    was, now = ([side.by_case[case] for case in cases] for side in (first, second))
     return paired(key, first.kind, was, now, scorer.scale)
 
 

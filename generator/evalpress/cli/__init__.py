@@ -15,6 +15,7 @@ import click
 
 from evalpress import __version__
 from evalpress.cli import adding, deciding, deploying, publishing, reading
+from evalpress.cli.common import OWN_PROCESS
 from evalpress.cli.terminal.console import report_error
 from evalpress.errors import UserError, did_you_mean, path_error
 
@@ -35,6 +36,7 @@ class Commands(click.Group):
         if not args and "args" not in kwargs:  # the process is this command's own
             gc.set_threshold(50_000)  # records and pages make many objects, and few cycles
             atexit.register(gc.freeze)  # or Python would collect them all just before it ends
+            kwargs["obj"] = OWN_PROCESS
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="replace")  # the console may not be UTF-8

@@ -2,18 +2,22 @@
 
 import gc
 import json
+import os
 import sys
-import threading
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from evalpress.cli.common import open_project, run_ids, suites
+from evalpress.cli.common import OWN_PROCESS, open_project, run_ids, suites
 from evalpress.cli.publishing import DEFAULT_OUT, build_site
 from evalpress.cli.terminal.console import out_json, warn
+
+if TYPE_CHECKING:
+    from evalpress.project import Project
 
 _COUNT = click.IntRange(min=1)
 
@@ -70,11 +74,22 @@ def ingest(paths: tuple[str, ...], dry_run: bool, then_build: bool, **flags: Any
     if dry_run and then_build:
         raise click.UsageError("--dry-run stores nothing, so it doesn't go with --build.")
     gc.set_threshold(200_000)  # imports and runs make many objects, and hardly any garbage
+    work = partial(_ingest, open_project(), paths, dry_run, flags)
+    if then_build and click.get_current_context().obj == OWN_PROCESS and sys.platform == "linux":
+        _while_the_build_loads(work)
+    else:
+        work()
+    if then_build:
+        build_site(DEFAULT_OUT)
+
+
+def _ingest(
+    project: "Project", paths: tuple[str, ...], dry_run: bool, flags: dict[str, Any]
+) -> None:
     from evalpress.catalog import Catalog
     from evalpress.cli.terminal.receipts import print_ingest
     from evalpress.resources import ProjectDir
 
-    project = open_project()
     sources = [sys.stdin.buffer if path == "-" else path for path in dict.fromkeys(paths)]
     ask = None
     if "-" not in paths and _is_terminal():
@@ -85,9 +100,24 @@ def ingest(paths: tuple[str, ...], dry_run: bool, then_build: bool, **flags: Any
     catalog = Catalog(ProjectDir(project.root), project.config)
     if not print_ingest(receipts, catalog, dry_run=dry_run):
         raise click.exceptions.Exit(2)
-    if then_build:
-        # A user's metric may have left threads, and then this process must not fork.
-        build_site(DEFAULT_OUT, in_process=threading.active_count() == 1)
+
+
+def _while_the_build_loads(work: Callable[[], None]) -> None:
+    """Do the work in a child process, and end the command if it fails.
+
+    The two take about as long. And any thread that a user's metric starts ends with the child,
+    so that the build can fork.
+    """
+    child = os.fork()
+    if child == 0:
+        work()
+        raise click.exceptions.Exit(0)
+    from evalpress.site.build import preload
+
+    preload()
+    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if code:
+        raise click.exceptions.Exit(code if code > 0 else 128 - code)  # negative for a signal
 
 
 def _settings(context: click.Context, option: object, pairs: tuple[str, ...]) -> dict[str, Any]:

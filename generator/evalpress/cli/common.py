@@ -11,6 +11,8 @@ from evalpress.resources import ProjectDir
 if TYPE_CHECKING:
     from evalpress.project import Project
 
+OWN_PROCESS = "own process"  # the context's `obj`, unless another program calls the command
+
 
 def open_project() -> "Project":
     """The project in the current folder, which tells its progress to the terminal."""

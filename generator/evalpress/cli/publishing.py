@@ -81,13 +81,13 @@ def build(out: Path) -> None:
       evalpress build
       evalpress build --out website/static/evals
     """
-    build_site(out, in_process=True)
+    build_site(out)
 
 
-def build_site(out: Path, *, in_process: bool) -> None:
+def build_site(out: Path) -> None:
     from evalpress.cli.terminal.receipts import print_build
 
-    report = open_project().build(out, progress=show_build_progress, in_process=in_process)
+    report = open_project().build(out, progress=show_build_progress, in_process=True)
     print_build(report, out)
 
 

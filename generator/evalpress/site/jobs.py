@@ -20,3 +20,9 @@ class Job:
     inputs: object
     make: Callable[[], Iterable[File]]
     run: Summary | None = None  # the run in whose folder its files are
+
+
+def chunks(count: int) -> list[slice]:
+    """Split the pages of so many cases into jobs: small enough to share out, and not too many."""
+    size = 125 * (1 + count // 5000)
+    return [slice(start, start + size) for start in range(0, count, size)]

@@ -11,7 +11,7 @@ from evalpress.analysis.leaderboard import unknown_names
 from evalpress.catalog import Catalog
 from evalpress.errors import UserError
 from evalpress.resources import ProjectDir
-from evalpress.schema import digest
+from evalpress.schema import Result, Run, digest
 from evalpress.site.build.caps import Room, host_warnings, room_left
 from evalpress.site.build.ledger import (
     JobRecord,
@@ -27,7 +27,7 @@ from evalpress.site.build.pruning import prune_cache
 from evalpress.site.build.workers import cores, in_parallel
 from evalpress.site.context import Site
 from evalpress.site.jobs import Job
-from evalpress.site.pages import all_jobs
+from evalpress.site.pages import all_jobs, page_modules
 
 
 @dataclass(frozen=True)
@@ -87,6 +87,13 @@ def build(
         ],
         room=room_left(plan.site, plan.jobs, ledger),
     )
+
+
+def preload() -> None:
+    """Import and prepare what every build needs. It reads nothing of the project."""
+    page_modules()
+    for record in (Run, Result):
+        record.model_rebuild()
 
 
 class _Plan:

@@ -5,8 +5,9 @@ import json
 import os
 import shutil
 from collections.abc import Collection, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from itertools import product
+from itertools import groupby, product
 from pathlib import Path
 
 from evalpress import urls
@@ -17,6 +18,7 @@ from evalpress.site.jobs import File
 
 MANIFEST = ".evalpress-files"  # what the last build wrote, and so what the next may replace
 _SUITE_FILES = ("runs/**/*", "cases/*", "latest/*", "models/**/*", "feedback*.html")
+_MOVERS = 4
 
 
 class Output:
@@ -99,11 +101,18 @@ class Output:
         stale = earlier.difference(paths)
         if stale or len(listed) != len(paths):
             self._write_manifest([*paths, *stale])  # in case this process is killed half way
-        for path in sorted(moves, key=_publishing_order):
-            self._move(path)
+        # Replacing a file mostly waits for the disk, so threads help.
+        with ThreadPoolExecutor(_MOVERS) as pool:
+            for _, group in groupby(sorted(moves, key=_publishing_order), _publishing_order):
+                together = list(group)
+                list(pool.map(self._move_all, (together[n::_MOVERS] for n in range(_MOVERS))))
         if stale:
             self._delete(stale)
             self._write_manifest(paths)
+
+    def _move_all(self, paths: Iterable[str]) -> None:
+        for path in paths:
+            self._move(path)
 
     def _move(self, path: str) -> None:
         staged, published = f"{self._staging}/{path}", f"{self.folder}/{path}"

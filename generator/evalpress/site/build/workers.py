@@ -44,6 +44,7 @@ def in_parallel(work: Callable[[Task], Done], tasks: Sequence[Task]) -> Iterator
 
 def _start() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's own would spin on busy cores
     gc.freeze()  # collecting would copy every page of memory shared with the parent
     gc.set_threshold(50_000)  # a spawned worker does not inherit the command's setting
     threading.Thread(target=_die_with_parent, daemon=True).start()

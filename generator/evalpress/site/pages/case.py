@@ -16,14 +16,14 @@ from evalpress.site.components.lists import ListPage
 from evalpress.site.components.media import Gallery, gallery
 from evalpress.site.components.texts import Texts
 from evalpress.site.context import Site
-from evalpress.site.jobs import File, Job
+from evalpress.site.jobs import File, Job, chunks
 from evalpress.site.text.excerpt import heading_of
 from evalpress.site.wording import Clock
 
 # Every run changes a case's first page, so that page is short. Results leave it in steps.
 _LATEST_OF_A_SERIES, _MOST_LATEST, _STEP = 30, 200, 10
 RESULTS_ON_AN_EARLIER_PAGE = 100
-_CASES_PER_JOB, _LONGEST_ANSWER, _MOST_MEDIA, _MOST_TRIES = 125, 700, 4, 10
+_LONGEST_ANSWER, _MOST_MEDIA, _MOST_TRIES = 700, 4, 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,10 +48,9 @@ class EarlierPage(NamedTuple):
 def jobs(site: Site) -> Iterator[Job]:
     for suite, timeline in site.suites.items():
         cases = timeline.cases
-        size = _CASES_PER_JOB * (1 + len(cases) // 5000)
-        for start in range(0, len(cases), size):
-            make = partial(_first_pages, site, timeline, cases[start : start + size])
-            yield Job(f"case {suite}/{start}", site.suite_stamp(suite), make)
+        for chunk in chunks(len(cases)):
+            make = partial(_first_pages, site, timeline, cases[chunk])
+            yield Job(f"case {suite}/{chunk.start}", site.suite_stamp(suite), make)
         if len(timeline.runs) <= _LATEST_OF_A_SERIES:
             continue
         for case in cases:

@@ -38,11 +38,11 @@ from evalpress.site.components.texts import (
     is_full_pass,
 )
 from evalpress.site.context import Site
-from evalpress.site.jobs import File, Job
+from evalpress.site.jobs import File, Job, chunks
 from evalpress.site.render import PLAYER_POLICY
 from evalpress.site.text.excerpt import as_facts, excerpt, heading_of, web_address
 
-_PER_JOB, _STRIP, _MOST_ALIGNED = 500, 8, 30
+_STRIP, _MOST_ALIGNED = 8, 30
 _TEXT_SHARE_BESIDE_STEPS = 3  # the texts get a third of their usual budget
 
 
@@ -119,9 +119,9 @@ def jobs(site: Site) -> Iterator[Job]:
             if urls.group_count(timeline.suite, summary.started_at, site.config):
                 yield Job(name, inputs, partial(_grouped_pages, site, summary), summary)
                 continue
-            for start in range(0, len(summary.outcomes), _PER_JOB):
-                make = partial(_own_pages, site, summary, start)
-                yield Job(f"{name}/{start}", inputs, make, summary)
+            for chunk in chunks(len(summary.outcomes)):
+                make = partial(_own_pages, site, summary, chunk)
+                yield Job(f"{name}/{chunk.start}", inputs, make, summary)
 
 
 def _stamps_so_far(site: Site, timeline: Timeline) -> dict[Summary, str]:
@@ -135,10 +135,10 @@ def _stamps_so_far(site: Site, timeline: Timeline) -> dict[Summary, str]:
     return stamps
 
 
-def _own_pages(site: Site, summary: Summary, start: int) -> Iterator[File]:
+def _own_pages(site: Site, summary: Summary, chunk: slice) -> Iterator[File]:
     pages = _ResultPages(site, summary)
-    outcomes = list(summary.outcomes.values())[start : start + _PER_JOB]
-    results = site.catalog.results(summary, start, start + _PER_JOB)
+    outcomes = list(summary.outcomes.values())[chunk]
+    results = site.catalog.results(summary, chunk.start, chunk.stop)
     for outcome, result in zip(outcomes, results, strict=True):
         view = pages.view(outcome, result)
         yield pages.render("result.html", [outcome], view=view)
