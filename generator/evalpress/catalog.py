@@ -41,6 +41,7 @@ AnySide = TypeVar("AnySide", bound=Side)
 Part = Literal["summary", "outcomes", "columns", "results"]
 _CHECKSUM_BYTES = 4
 _RUNS_SEARCHED_FOR_WORTHS = 10
+_MOST_BYTES_HELD = 16_000_000  # of results, since opening a file costs as much as parsing one
 
 
 class Catalog:
@@ -53,7 +54,7 @@ class Catalog:
         self._precedents: dict[RunFile, Precedent] = {}
         self._shifts: dict[str, list[Shift]] = {}
         self._offsets: dict[Summary, array[int]] = {}
-        self._checked_results: dict[Summary, Path] = {}
+        self._held: dict[Summary, bytes] = {}
 
     @cached_property
     def summaries(self) -> list[Summary]:
@@ -265,13 +266,17 @@ class Catalog:
 
     def _open_results(self, summary: Summary) -> BinaryIO:
         """The run's entry of results, one on each line. Its first use checks it."""
-        if path := self._checked_results.get(summary):
-            with suppress(OSError):
-                return path.open("rb", 0)
+        if summary in self._held:
+            return io.BytesIO(self._held[summary])
         file = self._entries[summary]
+        if summary in self._offsets:
+            with suppress(OSError):
+                return self._path(self._stamps[file], "results").open("rb")
         data = self._cached(file, "results")
-        self._checked_results[summary] = self._path(self._stamps[file], "results")
         self._offsets[summary] = array("Q", accumulate(map(len, io.BytesIO(data)), initial=0))
+        self._held[summary] = data
+        while sum(map(len, self._held.values())) > _MOST_BYTES_HELD:
+            del self._held[next(iter(self._held))]
         return io.BytesIO(data)
 
     def _key(self, file: RunFile, part: Part) -> str:

@@ -51,7 +51,7 @@ class ToolUsage:
 
 def answers_with_steps(answer: Answer) -> Sequence[Answer]:
     """Return its turns if they hold all of its steps and calls, and else the answer itself."""
-    if not isinstance(answer, Result) or answer.steps_not_kept is not None:
+    if not isinstance(answer, Result) or not answer.turns or answer.steps_not_kept is not None:
         return [answer]
     turns = answer.turns
     if all(turn.step_count() is None and turn.tool_calls is None for turn in turns):

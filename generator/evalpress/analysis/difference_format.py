@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal, NamedTuple
 
-from rapidfuzz.distance import Indel, Prefix
-
 from evalpress.analysis.call_format import arguments_line
 from evalpress.analysis.calls import CallPair, result_text
 from evalpress.analysis.differences import (
@@ -133,6 +131,8 @@ def prompt_diff(change: PromptChange | None) -> list[DiffLine]:
     """Return the changed lines with one line around them; nothing if the text is private."""
     if change is None or change.before is None or change.after is None:
         return []
+    from rapidfuzz.distance import Indel
+
     old, new = prompt_lines(change.before), prompt_lines(change.after)
     every: list[DiffLine] = []
     for step in Indel.opcodes(old, new):
@@ -304,6 +304,8 @@ class _Writer:
 
 def _from_to(changed: Changed) -> list[Span]:
     """Long values that start alike are shown from where they differ."""
+    from rapidfuzz.distance import Prefix
+
     old, new = changed.before or "", changed.after or ""
     skipped = Prefix.similarity(old, new) - SHARED_START
     if max(len(old), len(new)) > LONGEST_VALUE and skipped > 0:

@@ -12,11 +12,12 @@ _RESERVED = frozenset(
     | {f"{port}{n}" for port in ("com", "lpt") for n in range(10)}
 )
 _SAFE = re.compile(r"[a-z0-9]+(?:[-_][a-z0-9]+)*")
+_ENCODER = json.JSONEncoder(sort_keys=True, default=str)
 
 
 def digest(*parts: object) -> str:
     """SHA-256, in hex, of JSON-like values."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
+    return hashlib.sha256(_ENCODER.encode(parts).encode()).hexdigest()
 
 
 def ascii_words(text: str, longest: int) -> str:

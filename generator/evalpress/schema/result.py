@@ -241,6 +241,8 @@ class Result(Answer, _Case):
         return "\n\n".join(texts) if texts else None
 
     def final_output(self) -> str | None:
+        if not self.turns:
+            return super().final_output()
         return _final_of_turns(self.output, [turn.output for turn in self.turns])
 
     def system_prompt(self) -> str | None:

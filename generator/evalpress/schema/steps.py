@@ -25,7 +25,7 @@ def split_reasoning(output: str) -> tuple[str | None, str]:
     A block that never closes runs to the end: the model was cut off. A closing tag alone ends a
     block that the prompt's template opened.
     """
-    if not _ANY_TAG.search(output) or _is_json(output):
+    if "<" not in output or not _ANY_TAG.search(output) or _is_json(output):
         return None, output
     reasoning: list[str] = []
     answer: list[str] = []

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from evalpress.schema import Choice, Ratio, digest
-from evalpress.scoring.terms import fold
 
 GROUPS_RIGHT = "dedupe_groups"
 RATES = ("dedupe_precision", "dedupe_recall", "dedupe_f1", GROUPS_RIGHT)
@@ -13,6 +12,8 @@ RATES = ("dedupe_precision", "dedupe_recall", "dedupe_f1", GROUPS_RIGHT)
 
 def group_of(annotated: str, key: list[Any]) -> Choice:
     """Both are stored as hashes: only equality matters, and a key is often a name or an e-mail."""
+    from evalpress.scoring.terms import fold  # slow to import, and a build needs only the rest
+
     predicted = digest([fold(str(part)) for part in key])[:12] if key else None
     return Choice(expected=digest(fold(annotated))[:12], predicted=predicted)
 

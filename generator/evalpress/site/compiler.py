@@ -33,9 +33,10 @@ class LeanGenerator(CodeGenerator):
 
     def _output_child_to_const(self, node: nodes.Expr, frame: Frame, finalize: Any) -> str:
         """Jinja would apply a filter to a constant now, and the cache would keep its language."""
+        text = super()._output_child_to_const(node, frame, finalize)
         if isinstance(node, nodes.Filter) or node.find(nodes.Filter):
             raise nodes.Impossible
-        return super()._output_child_to_const(node, frame, finalize)
+        return text
 
     def visit_Getattr(self, node: nodes.Getattr, frame: Frame) -> None:
         if not self._bundled:

@@ -76,6 +76,7 @@ class Renderer:
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
             auto_reload=False,
+            cache_size=-1,
             optimized=False,  # compiled templates are cached, and the filters follow the config
             extensions=["jinja2.ext.i18n", _Unindent],
             bytecode_cache=TemplateCache(project.cache("templates"), code_version[:12]),

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 
 from filelock import FileLock
@@ -24,7 +25,7 @@ from evalpress.site.build.ledger import (
 from evalpress.site.build.notes import misnamed_notes
 from evalpress.site.build.output import Output
 from evalpress.site.build.pruning import prune_cache
-from evalpress.site.build.workers import cores, in_parallel
+from evalpress.site.build.workers import cores, in_parallel, keep_numpy_to_one_thread
 from evalpress.site.context import Site
 from evalpress.site.jobs import Job
 from evalpress.site.pages import all_jobs, page_modules
@@ -90,8 +91,10 @@ def build(
 
 
 def preload() -> None:
-    """Import and prepare what every build needs. It reads nothing of the project."""
+    """Import and prepare what a build needs. It reads nothing of the project."""
     page_modules()
+    keep_numpy_to_one_thread()
+    import_module("evalpress.analysis.change_points")
     for record in (Run, Result):
         record.model_rebuild()
 

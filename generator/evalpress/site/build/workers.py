@@ -42,9 +42,14 @@ def in_parallel(work: Callable[[Task], Done], tasks: Sequence[Task]) -> Iterator
         pool.shutdown(cancel_futures=True)
 
 
+def keep_numpy_to_one_thread() -> None:
+    """Call it before numpy is imported. Its own threads would spin on cores that are busy."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 def _start() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's own would spin on busy cores
+    keep_numpy_to_one_thread()
     gc.freeze()  # collecting would copy every page of memory shared with the parent
     gc.set_threshold(50_000)  # a spawned worker does not inherit the command's setting
     threading.Thread(target=_die_with_parent, daemon=True).start()

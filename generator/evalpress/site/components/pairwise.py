@@ -13,7 +13,6 @@ from evalpress.analysis.timeline import Timeline
 from evalpress.phrases.metric_names import metric_name
 from evalpress.schema import Scorer
 from evalpress.schema.agreement import REPORTED, Agreement, Pairing
-from evalpress.scoring.metrics.catalogue import ONE_WAY, TEXT_METRICS
 from evalpress.site.components.board import board_of, by_name
 from evalpress.site.context import Site
 
@@ -126,6 +125,8 @@ class _Grid:
     def _cell(
         self, one: Summary, other: Summary | None, name: str, turn: int | None
     ) -> SimilarityCell | None:
+        from evalpress.scoring.metrics.catalogue import ONE_WAY, TEXT_METRICS  # slow to import
+
         value = _value(self.pairings.get((one, other)), name, turn)
         if value is None and other and name in TEXT_METRICS and name not in ONE_WAY:
             # A source gives each pair once, and these are the same with the texts swapped.

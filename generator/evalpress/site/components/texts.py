@@ -13,10 +13,6 @@ from evalpress.site.text.diff import FieldDiff, field_diff, word_diff
 _LONGEST_TEXT, _SHORTEST_CUT, MOST_ITEMS = 30_000, 400, 100
 PAGE_BUDGET = 90_000  # characters
 
-# Questions, and many answers, recur from run to run. Only short ones are kept, to bound memory.
-_LONGEST_KEPT = 4000
-_kept_html, _kept_diff = lru_cache(maxsize=2048)(answer_html), lru_cache(maxsize=2048)(word_diff)
-
 
 @dataclass(frozen=True, slots=True)
 class Text:
@@ -42,6 +38,16 @@ class Exchange:
     difference: Difference | None
 
 
+def _text(text: str, length: int, marks: Sequence[Mark] = ()) -> Text:
+    html, changed = answer_html(text[:length], marks)
+    return Text(html, text[:length] if changed else None, len(text) - length, not text.strip())
+
+
+# Questions, and many answers, recur from run to run. Only short ones are kept, to bound memory.
+_LONGEST_KEPT = 4000
+_kept_text, _kept_diff = lru_cache(maxsize=2048)(_text), lru_cache(maxsize=2048)(word_diff)
+
+
 class Texts:
     def __init__(self, budget: int = PAGE_BUDGET) -> None:
         self._left = budget
@@ -53,9 +59,9 @@ class Texts:
         shown = text[: max(min(_LONGEST_TEXT, self._left), _SHORTEST_CUT)]
         self._left -= len(shown)
         self.any_cut |= len(shown) < len(text)
-        short = not marks and len(shown) < _LONGEST_KEPT
-        html, changed = _kept_html(shown) if short else answer_html(shown, marks)
-        return Text(html, shown if changed else None, len(text) - len(shown), not text.strip())
+        if not marks and len(text) < _LONGEST_KEPT:
+            return _kept_text(text, len(shown))
+        return _text(text, len(shown), marks)
 
     def answer(self, record: Answer, marks: Sequence[Mark] = ()) -> Text | None:
         """Return the answer, with any reasoning that the model wrote into it set apart."""

@@ -26,7 +26,7 @@ RESULTS_ON_AN_EARLIER_PAGE = 100
 _LONGEST_ANSWER, _MOST_MEDIA, _MOST_TRIES = 700, 4, 10
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class DistinctAnswer:
     text: str | None  # None if it is withheld
     cut: bool
@@ -138,10 +138,12 @@ def _results(site: Site, stretch: Sequence[Appearance]) -> dict[str, object]:
         by_series.setdefault(run.series, []).append((run, outcome))
     dated: dict[Series, list[Period]] = {}
     strips: dict[Series, list[Cell]] = {}  # for projects' own templates
+    cells: dict[Summary, Cell] = {}
     for series, some in by_series.items():
         dated[series] = periods(site, some)
         strips[series] = [shown for period in dated[series] for shown in period.cells]
-    return {"periods": dated, "strips": strips, "answers": _answers(site, stretch[::-1])}
+        cells.update(zip((run for run, _ in some), strips[series], strict=True))
+    return {"periods": dated, "strips": strips, "answers": _answers(site, stretch[::-1], cells)}
 
 
 def _failing(
@@ -162,26 +164,30 @@ def _failing(
     return streaks
 
 
-def _answers(site: Site, newest_first: Sequence[Appearance]) -> list[DistinctAnswer]:
+def _answers(
+    site: Site, newest_first: Sequence[Appearance], cells: dict[Summary, Cell]
+) -> list[DistinctAnswer]:
     alike: dict[str, list[Appearance]] = {}
     for run, outcome in newest_first:
         if outcome.answer_key:
             alike.setdefault(outcome.answer_key, []).append((run, outcome))
-    return [_answer(site, same) for same in alike.values()]
+    return [_answer(site, same, cells) for same in alike.values()]
 
 
-def _answer(site: Site, same: list[Appearance]) -> DistinctAnswer:
+def _answer(site: Site, same: list[Appearance], cells: dict[Summary, Cell]) -> DistinctAnswer:
     result = site.catalog.result(*same[0])
     text = result.final_output()
     by_verdict: dict[str, list[Cell]] = {}
-    for appearance in same:
-        shown = cell(site, *appearance, "")
-        by_verdict.setdefault(shown.text, []).append(shown)
+    for run, _ in same:
+        by_verdict.setdefault(cells[run].text, []).append(cells[run])
+    latest = cells[same[0][0]]
+    if latest.flaky:  # this is the answer of its second try, which passed
+        latest = cell(site, same[0][0], same[0][1]._replace(flaky=False), "")
     return DistinctAnswer(
-        verdicts=[(cells[0], len(cells)) for cells in by_verdict.values()],
+        verdicts=[(alike[0], len(alike)) for alike in by_verdict.values()],
         text=text and text[:_LONGEST_ANSWER],
         cut=len(text or "") > _LONGEST_ANSWER,
-        latest=cell(site, same[0][0], same[0][1]._replace(flaky=False), ""),
+        latest=latest,
         first=same[-1],
         last=same[0],
         times=len(same),

@@ -1,8 +1,8 @@
 """This answer beside what was expected, and each check."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from math import isclose
 
 from evalpress import urls
@@ -108,6 +108,7 @@ class ResultView:
 
 
 def jobs(site: Site) -> Iterator[Job]:
+    pages_of = lru_cache(maxsize=1)(partial(_ResultPages, site))  # a run's jobs come together
     for timeline in site.suites.values():
         so_far = _stamps_so_far(site, timeline)
         for summary in timeline.by_id.values():
@@ -120,7 +121,7 @@ def jobs(site: Site) -> Iterator[Job]:
                 yield Job(name, inputs, partial(_grouped_pages, site, summary), summary)
                 continue
             for chunk in chunks(len(summary.outcomes)):
-                make = partial(_own_pages, site, summary, chunk)
+                make = partial(_own_pages, pages_of, summary, chunk)
                 yield Job(f"{name}/{chunk.start}", inputs, make, summary)
 
 
@@ -135,10 +136,12 @@ def _stamps_so_far(site: Site, timeline: Timeline) -> dict[Summary, str]:
     return stamps
 
 
-def _own_pages(site: Site, summary: Summary, chunk: slice) -> Iterator[File]:
-    pages = _ResultPages(site, summary)
+def _own_pages(
+    pages_of: Callable[[Summary], "_ResultPages"], summary: Summary, chunk: slice
+) -> Iterator[File]:
+    pages = pages_of(summary)
     outcomes = list(summary.outcomes.values())[chunk]
-    results = site.catalog.results(summary, chunk.start, chunk.stop)
+    results = pages.site.catalog.results(summary, chunk.start, chunk.stop)
     for outcome, result in zip(outcomes, results, strict=True):
         view = pages.view(outcome, result)
         yield pages.render("result.html", [outcome], view=view)
