@@ -31,6 +31,13 @@ class LeanGenerator(CodeGenerator):
         if self._bundled:
             self.writeline("from evalpress.site.text.excerpt import escaped as escape")
 
+    def visit_Output(self, node: nodes.Output, frame: Frame) -> None:
+        """`{{ a if b }}` prints nothing, without making and escaping an `Undefined`."""
+        for child in node.nodes:
+            if self._bundled and isinstance(child, nodes.CondExpr) and child.expr2 is None:
+                child.expr2 = nodes.Const("")
+        super().visit_Output(node, frame)
+
     def _output_child_to_const(self, node: nodes.Expr, frame: Frame, finalize: Any) -> str:
         """Jinja would apply a filter to a constant now, and the cache would keep its language."""
         text = super()._output_child_to_const(node, frame, finalize)
