@@ -9,11 +9,12 @@ import shutil
 import sys
 from functools import reduce
 from pathlib import Path
-from statistics import median
+from statistics import fmean
 
 from measuring import EVALPRESS, Cost, run, table, targets_table, workload
 
-CASES, SHORT, LONG, LONGEST, ROUNDS = 200, 20, 200, 1000, 5
+CASES, SHORT, LONG, LONGEST = 200, 20, 200, 1000
+ROUNDS = 10  # one deploy in ten also renders the cases' earlier pages, so the mean counts that
 READINGS = {"list": ["list"], "show": ["show", "latest"], "gate": ["gate", "--dry-run"]}
 GATED = (0, 1)  # a failed gate costs what a passed one does
 
@@ -28,16 +29,12 @@ def new_project(work, files):
 
 
 def deploy(project, file):
+    """As in CI, where a checkout has given every file of the history a new time."""
+    for path in (project / "runs").rglob("*.json"):
+        os.utime(path)
     steps = (["ingest", file], ["gate"], ["build"])
     costs = [run(*EVALPRESS, *step, cwd=project, codes=GATED) for step in steps]
     return reduce(Cost.then, costs).processor
-
-
-def deploy_after_checkout(project, file):
-    """As in CI, where every file of the history has a new time."""
-    for path in (project / "runs").rglob("*.json"):
-        os.utime(path)
-    return deploy(project, file)
 
 
 def main(work):
@@ -53,15 +50,14 @@ def main(work):
     new_files = {length: iter(files[length:]) for length in (SHORT, LONG)}
     for length in new_files:
         run(*EVALPRESS, "build", cwd=projects[length])
-    for name, measure in (("a deploy", deploy), ("one after a checkout", deploy_after_checkout)):
-        for _ in range(ROUNDS):
-            for length, later in new_files.items():
-                cost = measure(projects[length], next(later))
-                seconds.setdefault(name, {}).setdefault(length, []).append(cost)
+    for _ in range(ROUNDS):
+        for length, later in new_files.items():
+            cost = deploy(projects[length], next(later))
+            seconds.setdefault("a deploy", {}).setdefault(length, []).append(cost)
 
     rows, targets = [], []
     for name, by_length in seconds.items():
-        short, long = map(median, by_length.values())
+        short, long = map(fmean, by_length.values())
         rows.append((name, f"{short:.2f} s", f"{long:.2f} s at {max(by_length):,} runs"))
         targets.append((f"{name}, long against short", long / short, "≤", 1.5))
     table(("processor time of", f"at {SHORT} runs", "in a long history"), *rows)

@@ -6,6 +6,7 @@ Each run is parsed once into the cache, so listing a long history parses no run 
 import hashlib
 import io
 import marshal
+import os
 import sys
 import zlib
 from array import array
@@ -262,7 +263,7 @@ class Catalog:
 
     def _outcomes(self, file: RunFile) -> dict[str, Outcome]:
         rows = marshal.loads(self._cached(file, "outcomes"))
-        return {row[0]: Outcome._make(row) for row in rows}
+        return {row[0]: tuple.__new__(Outcome, row) for row in rows}  # `_make`, without its check
 
     def _open_results(self, summary: Summary) -> BinaryIO:
         """The run's entry of results, one on each line. Its first use checks it."""
@@ -315,9 +316,9 @@ class Catalog:
         """They may quote a run that has been removed since."""
         current = {*self._stamps.values(), *(self._key(file, "summary") for file in self._stamps)}
         with suppress(OSError):
-            for path in self._folder.iterdir():
-                if path.stem not in current:
-                    path.unlink(missing_ok=True)
+            for entry in os.scandir(self._folder):
+                if entry.name.partition(".")[0] not in current:
+                    Path(entry).unlink(missing_ok=True)
 
     @cached_property
     def _folder(self) -> Path:

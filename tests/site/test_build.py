@@ -293,7 +293,8 @@ def test_the_lean_compiler_agrees_with_jinja_and_still_takes_effect():
     """It overrides methods of Jinja's code generator, which a new Jinja may rename or change."""
     source = """
         {% macro row(x, end="!") %}{{ x.real }}{{ end }}{{ caller() if caller }}{% endmacro %}
-        {{ text if text }} {{ text if not text }} {{ text|safe }} {{ text.upper() }} {{ row(1, end=text) }} {{ row(*[2]) }}
+        {{ text if text }} {{ text if not text }}
+        {{ text }} {{ text|safe }} {{ text.upper() }} {{ row(1, end=text) }} {{ row(*[2]) }}
         {% call row(3) %}{{ text }}{% endcall %}
         {% for n in range(2) %}{{ loop.index }}{{ loop.cycle("a", text) }}{% endfor %}"""
     pages, calls = [], []

@@ -86,6 +86,12 @@ def find_changes(table: Table, tables: int = 1) -> list[Change]:
     return [_with_evidence(change, changes, table) for change in changes]
 
 
+def mean_of_known(values: Array) -> Array:
+    """Return `np.nanmean` along the last axis, whose checks cost more than a small table's sums."""
+    known = ~np.isnan(values)
+    return np.asarray(np.where(known, values, 0).sum(axis=-1) / known.sum(axis=-1))
+
+
 # The test
 
 
@@ -108,9 +114,16 @@ def _running_counts(rows: Array) -> tuple[Array, Array]:
 
 
 def _first_evidence(
-    rows: Array, horizons: tuple[int, ...], bar: float, least_gap: float = 0
+    rows: Array,
+    horizons: tuple[int, ...],
+    bar: float,
+    least_gap: float = 0,
+    lengths: Array | None = None,
 ) -> tuple[Array, Array]:
-    """Return for each row how many runs it took to show a change (0 if none), and its sign."""
+    """Return for each row how many runs it took to show a change (0 if none), and its sign.
+
+    `lengths` are those of rows that were padded with NaN.
+    """
     ones, seen = _running_counts(rows)
     runs = rows.shape[1]
     ends, signs = np.zeros(len(rows), int), np.zeros(len(rows), int)
@@ -133,8 +146,9 @@ def _first_evidence(
         shown = gain >= bar + np.log(seen[row, stop[split]])
         found, first = np.unique(row[shown], return_index=True)
         split = split[shown][first]
-        sooner = (ends[found] == 0) | (stop[split] < ends[found])
-        ends[found[sooner]] = stop[split[sooner]]
+        end = stop[split] if lengths is None else np.minimum(stop[split], lengths[found])
+        sooner = (ends[found] == 0) | (end < ends[found])
+        ends[found[sooner]] = end[sooner]
         signs[found[sooner]] = np.sign(gap[found[sooner], split[sooner]])
     return ends, signs
 
@@ -173,36 +187,49 @@ def _flips(table: Table, tables: int) -> Iterator[_Flip]:
     rows = _above(values[moving], (low + swing / 2)[moving, None])
     # Cases with the same record are one test.
     bar = _CASE_BAR + np.log(tables * max(len({row.tobytes() for row in rows}), 1))
-    ends, signs = _first_evidence(rows, _CASE_HORIZONS, bar, least_gap=0.5)
-    for at in np.flatnonzero(ends):
-        case = int(moving[at])
-        flips = list(_flips_of_case(case, rows[at], int(ends[at]), int(signs[at]), bar))
+    for case, flips in zip(moving, _flips_by_row(moving, rows, bar), strict=True):
         bounds = [0, *(flip.run for flip in flips), values.shape[1]]
         for place, flip in enumerate(flips):
             if _is_sudden(values[case], bounds[place], flip, bounds[place + 2]):
                 yield flip
 
 
-def _flips_of_case(case: int, row: Array, end: int, sign: int, bar: float) -> Iterator[_Flip]:
-    start = 0
-    while end:
-        run = start + int(_gains_by_split(row[None, start:end], sign).argmax())
-        run += int(np.isnan(row[run:]).argmin())
-        yield _Flip(case, run, sign, _fit_by_run(row, start, run, end))
-        start = run
-        ends, signs = _first_evidence(row[None, start:], _CASE_HORIZONS, bar, least_gap=0.5)
-        back = _return_of(row[start:], int(sign > 0))
-        if back and (not ends[0] or back[0] < ends[0]):
-            end, sign = start + back[1], -sign
-        else:
-            end, sign = start + int(ends[0]) if ends[0] else 0, int(signs[0])
+def _flips_by_row(cases: Array, rows: Array, bar: float) -> list[list[_Flip]]:
+    """Return each row's flips. Each round tests what follows the last flip, in all rows at once."""
+    runs = rows.shape[1]
+    flips: list[list[_Flip]] = [[] for _ in rows]
+    starts = dict.fromkeys(range(len(rows)), 0)
+    while starts:
+        lengths = runs - np.array(list(starts.values()))
+        rests = np.full((len(starts), lengths.max()), np.nan)
+        for rest, (at, start) in zip(rests, starts.items(), strict=True):
+            rest[: runs - start] = rows[at, start:]
+        ends, signs = _first_evidence(rests, _CASE_HORIZONS, bar, 0.5, lengths)
+        following = {}
+        for (at, start), end, sign in zip(
+            starts.items(), ends.tolist(), signs.tolist(), strict=True
+        ):
+            row = rows[at]
+            back = _return_of(row[start:], int(flips[at][-1].sign > 0)) if flips[at] else None
+            if back and (not end or back[0] < end):
+                end, sign = back[1], -flips[at][-1].sign
+            if end:
+                run = start + int(_gains_by_split(row[None, start : start + end], sign).argmax())
+                run += int(np.isnan(row[run:]).argmin())
+                fit = _fit_by_run(row, start, run, start + end)
+                flips[at].append(_Flip(int(cases[at]), run, sign, fit))
+                following[at] = run
+        starts = following
+    return flips
 
 
 def _fit_by_run(row: Array, start: int, run: int, end: int) -> Array:
+    yes, no = row == 1, row == 0
     fits = []
-    for side in (row[start:run], row[run:end]):
-        rate = (np.nansum(side) + 0.5) / (np.count_nonzero(~np.isnan(side)) + 1)
-        fits.append(np.nan_to_num(np.log(row * rate + (1 - row) * (1 - rate))))
+    for side in (slice(start, run), slice(run, end)):
+        ones = np.count_nonzero(yes[side])
+        rate = (ones + 0.5) / (ones + np.count_nonzero(no[side]) + 1)
+        fits.append(yes * np.log(rate) + no * np.log(1 - rate))
     total = np.concatenate([[0], np.cumsum(fits[0] - fits[1])])
     fit = np.full(len(row), -np.inf)
     fit[start + 1 : end] = total[start + 1 : end]
@@ -214,7 +241,8 @@ def _is_sudden(values: Array, start: int, flip: _Flip, stop: int) -> bool:
     runs = np.arange(max(start, flip.run - 100), min(stop, flip.run + 100))
     runs = runs[~np.isnan(values[runs])]
     is_after, levels = runs >= flip.run, values[runs]
-    if min(is_after.sum(), (~is_after).sum()) < LEAST_RUNS:
+    before = len(runs) - np.count_nonzero(is_after)
+    if min(before, len(runs) - before) < LEAST_RUNS:
         return False
     misfit = _misfits(is_after[None], levels, flip.sign)[0]
     if misfit <= 0.05 * levels.var() * len(runs):
@@ -228,7 +256,9 @@ def _flips_together(flips: list[_Flip]) -> Iterator[Change]:
     for sign in (-1, 1):
         left = [flip for flip in flips if flip.sign == sign]
         while left:
-            support = sum(np.maximum(flip.fit + _SAME_CHANGE, 0) for flip in left)
+            support = np.maximum(np.array([flip.fit for flip in left]) + _SAME_CHANGE, 0).sum(
+                axis=0
+            )
             best = int(np.argmax(support))
             together = [flip for flip in left if flip.fit[best] > -_SAME_CHANGE]
             left = [flip for flip in left if flip.fit[best] <= -_SAME_CHANGE]
@@ -252,7 +282,7 @@ def _cut_rows_at(table: Table, flips: list[_Flip]) -> Table:
     values = table.values.copy()
     for row, its_flips in groupby(flips, key=lambda flip: flip.row):
         for stretch in np.split(values[row], [flip.run for flip in its_flips]):
-            stretch -= np.nanmean(stretch)
+            stretch -= mean_of_known(stretch)
     return replace(table, values=values)
 
 
@@ -535,7 +565,7 @@ def _with_evidence(change: Change, changes: list[Change], table: Table) -> Chang
     shared = known[:, start:first].any(axis=1) & known[:, last:stop].any(axis=1)
     before, after = table.values[shared, start:first], table.values[shared, last:stop]
     rows = np.flatnonzero(shared)
-    moves = change.sign * (np.nanmean(after, axis=1) - np.nanmean(before, axis=1))
+    moves = change.sign * (mean_of_known(after) - mean_of_known(before))
     is_listed = np.isin(rows, change.rows) | (moves > 4 * _standard_errors(before, after))
     by_size = np.argsort(-moves.round(9), kind="stable")
     return replace(
@@ -553,5 +583,5 @@ def _standard_errors(before: Array, after: Array) -> Array:
     was, now = (np.count_nonzero(~np.isnan(side), axis=1) for side in (before, after))
     squares = np.nanvar(before, axis=1) * was + np.nanvar(after, axis=1) * now
     errors = np.sqrt(squares / np.maximum(was + now - 2, 1) * (1 / was + 1 / now))
-    rounding = 1e-9 * np.abs(np.nanmean(before, axis=1))
+    rounding = 1e-9 * np.abs(mean_of_known(before))
     return np.where(np.minimum(was, now) >= LEAST_RUNS, errors + rounding, np.inf)

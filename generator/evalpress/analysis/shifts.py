@@ -312,7 +312,9 @@ def _level(key: str, values: Array, weights: Array) -> float:
     """Return the median time, the cost of a run, or the mean score, of some cases in some runs."""
     import numpy as np
 
+    from evalpress.analysis.change_points import mean_of_known
+
     if key == LATENCY:
         return float(np.median(np.nanmedian(values, axis=1)))
-    means = np.nanmean(values, axis=1)
+    means = mean_of_known(values)
     return float(means.sum() if key == COST else np.average(means, weights=weights))

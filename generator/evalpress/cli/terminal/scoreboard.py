@@ -51,8 +51,9 @@ def print_runs(runs: Sequence[views.Run]) -> None:
     commit = "COMMIT" if any(run.commit for run in runs) else ""
     gate = "GATE" if any(run.gate != "undecided" for run in runs) else ""
     rows = [("RUN", "SUITE", "MODEL", "SCORE", "", commit, gate, ""), *map(_list_row, runs)]
-    for place, line in enumerate(table(rows, right={3, 4})):
-        out(for_console(line), bold=place == 0)
+    heading, *lines = table(rows, right={3, 4})
+    out(for_console(heading), bold=True)
+    out(for_console("\n".join(lines)))
 
 
 def print_scoreboard(run: views.Run, *, full: bool) -> None:

@@ -30,6 +30,8 @@ from evalpress.site.context import Site
 from evalpress.site.jobs import Job
 from evalpress.site.pages import all_jobs, page_modules
 
+_FEW_PAGES = 5
+
 
 @dataclass(frozen=True)
 class Report:
@@ -159,10 +161,15 @@ def _distinct_files(ledger: Ledger) -> list[str]:
 
 
 def _check_links(earlier: Ledger, kept: Ledger, fresh: Ledger) -> None:
-    offered = {address for record in (kept | fresh).values() for address in record.offers}
-    replaced = [record for name, record in earlier.items() if name not in kept]
+    offered: set[str] = set()
+    for record in (kept | fresh).values():
+        offered.update(record.offers)
+    gone: set[str] = set()
+    for name in earlier.keys() - kept.keys():
+        gone.update(set(earlier[name].offers) - offered)
     # Kept pages were checked when they were made, and stay right unless an address has gone.
-    suspects = fresh
-    if any(not offered.issuperset(record.offers) for record in replaced):
-        suspects = kept | fresh
-    refuse_broken(link for record in suspects.values() for link in record.broken_links(offered))
+    suspects = list(fresh.values())
+    if gone:
+        pages = {address.partition("#")[0] for address in gone}
+        suspects += [r for r in kept.values() if len(pages) > _FEW_PAGES or r.may_link_to(pages)]
+    refuse_broken(link for record in suspects for link in record.broken_links(offered))

@@ -132,6 +132,11 @@ class JobRecord:
         links = zip(_unpack(self.packed_sources), targets, strict=True)
         return [(page, target) for page, target in links if target not in offered]
 
+    def may_link_to(self, addresses: Iterable[str]) -> bool:
+        """Quicker than `broken_links`, for a few addresses."""
+        targets = zlib.decompress(self.packed_targets)
+        return any(address.encode() in targets for address in addresses)
+
     def is_untouched(self, output: Output) -> bool:
         """Whether its files are still as the build left them."""
         try:
@@ -165,4 +170,4 @@ def load_ledger(path: Path) -> Ledger:
 
 
 def save_ledger(path: Path, ledger: Ledger) -> None:
-    write_atomic(path, zlib.compress(pickle.dumps(ledger), 1))
+    write_atomic(path, zlib.compress(pickle.dumps(ledger), 0))  # its lists are packed already
