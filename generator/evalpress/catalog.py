@@ -41,6 +41,7 @@ AnySide = TypeVar("AnySide", bound=Side)
 # A run has several entries in the cache, so that each reader loads only what it needs.
 Part = Literal["summary", "outcomes", "columns", "results"]
 _CHECKSUM_BYTES = 4
+_INDEX = "summaries"
 _RUNS_SEARCHED_FOR_WORTHS = 10
 _MOST_BYTES_HELD = 16_000_000  # of results, since opening a file costs as much as parsing one
 
@@ -55,6 +56,8 @@ class Catalog:
         self._precedents: dict[RunFile, Precedent] = {}
         self._shifts: dict[str, list[Shift]] = {}
         self._offsets: dict[Summary, array[int]] = {}
+        self._indexed: dict[str, bytes] = {}  # summaries by key, as the last reader left them
+        self._read_now: dict[str, bytes] = {}
         self._held: dict[Summary, bytes] = {}
 
     @cached_property
@@ -154,6 +157,8 @@ class Catalog:
     def sides(self, summary: Summary, kind: type[AnySide]) -> list[AnySide]:
         """Like `side`, but one file for each tag: `<run>.<tag>.<kind>.json`, or no tag."""
         beside = self._listing.sides_by_family.get(self._entries[summary].family, ())
+        if not beside:
+            return []
         paths: dict[str, Path] = {}
         for run_id in self.timeline(summary).lineage(summary):
             for path in beside:
@@ -227,7 +232,7 @@ class Catalog:
         reading = digest(source_hash(), pydantic.VERSION, sys.version_info[:2], settings)
         stamps = {}
         for file in files:
-            hasher = hashlib.sha256(f"{reading}/{file.path.parent.name}".encode())
+            hasher = hashlib.sha256(f"{reading}/{file.family[0].name}".encode())
             for path in (file.path, *self._listing.sides_by_family.get(file.family, ())):
                 hasher.update(path.name.encode(errors="replace") + hashes.of(path))
             stamps[file] = hasher.hexdigest()[:24]
@@ -235,7 +240,16 @@ class Catalog:
 
     @cached_property
     def _entries(self) -> dict[Summary, RunFile]:
+        """The summaries also stand together in one entry, to save opening a file for each."""
+        path = self._folder / _INDEX
+        if data := _read_entry(path, _INDEX):
+            self._indexed = marshal.loads(data)
         entries = self._read_summaries()
+        if self._read_now.keys() != self._indexed.keys():
+            with suppress(OSError):
+                self.project.cache("runs")
+                data = marshal.dumps(self._read_now)
+                write_atomic(path, data + _checksum(_INDEX, data))
         self._discard_stale_entries()
         return entries
 
@@ -257,7 +271,9 @@ class Catalog:
         return entries
 
     def _summary(self, file: RunFile) -> Summary:
-        summary: Summary = _adapter(Summary).validate_json(self._cached(file, "summary"))
+        key = self._key(file, "summary")
+        data = self._read_now[key] = self._indexed.get(key) or self._cached(file, "summary")
+        summary: Summary = _adapter(Summary).validate_json(data)
         summary.read_outcomes = partial(self._outcomes, file)
         return summary
 
@@ -314,7 +330,7 @@ class Catalog:
 
     def _discard_stale_entries(self) -> None:
         """They may quote a run that has been removed since."""
-        current = {*self._stamps.values(), *(self._key(file, "summary") for file in self._stamps)}
+        current = {_INDEX, *self._stamps.values(), *self._read_now}
         with suppress(OSError):
             for entry in os.scandir(self._folder):
                 if entry.name.partition(".")[0] not in current:

@@ -24,7 +24,7 @@ class RunFile:
     def id(self) -> str:
         return self.path.stem
 
-    @property
+    @cached_property
     def family(self) -> Family:
         """The same for a run, its revisions and the files beside them: all but the id's hash."""
         return self.path.parent, self.path.name.partition(".")[0][:-_HASH_LENGTH]

@@ -75,6 +75,7 @@ runs:
           ${{ steps.install.outputs.out }}
           ${{ steps.install.outputs.cache }}/builds
           ${{ steps.install.outputs.cache }}/runs
+          ${{ steps.install.outputs.cache }}/templates
           ${{ steps.install.outputs.cache }}/judge
           ${{ steps.install.outputs.cache }}/bertscore
         key: evalpress-${{ inputs.folder }}-${{ github.run_id }}-${{ github.run_attempt }}-${{ inputs.command }}
@@ -141,6 +142,7 @@ runs:
           ${{ steps.install.outputs.out }}
           ${{ steps.install.outputs.cache }}/builds
           ${{ steps.install.outputs.cache }}/runs
+          ${{ steps.install.outputs.cache }}/templates
           ${{ steps.install.outputs.cache }}/judge
           ${{ steps.install.outputs.cache }}/bertscore
         key: ${{ steps.cache.outputs.cache-primary-key }}

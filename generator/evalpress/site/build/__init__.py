@@ -30,8 +30,6 @@ from evalpress.site.context import Site
 from evalpress.site.jobs import Job
 from evalpress.site.pages import all_jobs, page_modules
 
-_FEW_PAGES = 5
-
 
 @dataclass(frozen=True)
 class Report:
@@ -169,7 +167,8 @@ def _check_links(earlier: Ledger, kept: Ledger, fresh: Ledger) -> None:
         gone.update(set(earlier[name].offers) - offered)
     # Kept pages were checked when they were made, and stay right unless an address has gone.
     suspects = list(fresh.values())
-    if gone:
-        pages = {address.partition("#")[0] for address in gone}
-        suspects += [r for r in kept.values() if len(pages) > _FEW_PAGES or r.may_link_to(pages)]
+    if any("#" not in address for address in gone):
+        suspects += kept.values()
+    elif gone:
+        suspects += [record for record in kept.values() if gone.intersection(record.linked_anchors)]
     refuse_broken(link for record in suspects for link in record.broken_links(offered))

@@ -99,6 +99,7 @@ class JobRecord:
     packed_files: bytes
     packed_anchors: bytes
     packed_targets: bytes
+    packed_linked_anchors: bytes  # the few targets that have one
     packed_sources: bytes  # for each target, a page that links to it
 
     @classmethod
@@ -114,6 +115,7 @@ class JobRecord:
             packed_files=_pack(path for path, _ in files),
             packed_anchors=_pack(links.anchors),
             packed_targets=_pack(links.targets),
+            packed_linked_anchors=_pack(target for target in links.targets if "#" in target),
             packed_sources=_pack(links.targets.values()),
         )
 
@@ -132,10 +134,9 @@ class JobRecord:
         links = zip(_unpack(self.packed_sources), targets, strict=True)
         return [(page, target) for page, target in links if target not in offered]
 
-    def may_link_to(self, addresses: Iterable[str]) -> bool:
-        """Quicker than `broken_links`, for a few addresses."""
-        targets = zlib.decompress(self.packed_targets)
-        return any(address.encode() in targets for address in addresses)
+    @property
+    def linked_anchors(self) -> list[str]:
+        return _unpack(self.packed_linked_anchors)
 
     def is_untouched(self, output: Output) -> bool:
         """Whether its files are still as the build left them."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from evalpress.i18n import Language
@@ -90,10 +91,13 @@ class Plot:
     markers: list[Marker] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
 
+    @cached_property
+    def _y_labels_width(self) -> int:
+        return round(14 + LETTER * max(len(label) for _, label in self.y.ticks))
+
     @property
     def left(self) -> int:
-        widest = max(len(label) for _, label in self.y.ticks)
-        return max(round(14 + LETTER * widest), self.least_left)
+        return max(self._y_labels_width, self.least_left)
 
     @property
     def inner_width(self) -> int:
