@@ -175,8 +175,8 @@ def test_the_build_warns_before_the_hosts_cap(evalpress, monkeypatch):
     monkeypatch.setattr("evalpress.site.build.caps._CAPS", {"cloudflare": {"files": 100}})
     said = evalpress("build").stderr
     assert "warning" in said.lower()
-    assert "over the cap of 100 on cloudflare. Put new runs' results on shared pages" in said
-    assert "no more runs fit" in said
+    assert "over the cap of 100 on cloudflare. Move to a host without this cap" in said
+    assert "the next run may not fit" in said
 
 
 @pytest.mark.parametrize("unit", ["files", "bytes"])
@@ -194,7 +194,7 @@ def test_the_runs_that_are_said_to_fit_about_fill_the_cap(evalpress, monkeypatch
     room = used()[0].room
     assert f"about {room.runs} more runs fit under the cap of" in evalpress("build").stderr
     store(*(make_run("PPPF" * 5, 13 + day) for day in range(room.runs)))
-    assert 0.85 * before < used()[1] - before < 1.1 * before
+    assert 0.75 * before < used()[1] - before < 1.05 * before
 
 
 def test_no_room_is_stated_without_a_cap_on_the_whole_site(evalpress):

@@ -23,7 +23,7 @@ def test_each_result_is_on_one_of_its_cases_pages(evalpress):
     ids = [run.id for run in runs]
     assert [*map(linked_runs, (oldest, middle, first))] == [ids[:100], ids[100:110], ids[110:]]
     assert "It passed 108 of 135 times." in first.text
-    assert "its latest 25 results, of 135" in first.text
+    assert "the latest results of each model: 25 of 135" in first.text
     assert "Apr 11, 2026 – Apr 20, 2026 · Jan 1, 2026 – Apr 10, 2026" in first.text
     assert "These are 100 of its earlier results, from Jan 1, 2026 to Apr 10, 2026." in oldest.text
     assert "c0.2.html" in middle.values("a", "href")
@@ -92,3 +92,44 @@ def test_packed_texts_are_searched_and_compared_from_disk(evalpress, tab):
         (evalpress.root / "public/chat/compare.html").as_uri() + f"?a={first.id}&b={second.id}"
     )
     expect(tab.locator("main")).to_contain_text("A ação </script> 😀Another answer 2")
+
+
+def test_a_model_that_seldom_runs_stays_on_a_cases_first_page(evalpress):
+    rare = store(make_run("F", 1, model="monthly"))
+    store(*(make_run("P", day) for day in range(2, 70)))
+    evalpress("build")
+    linked = linked_runs(page("chat/cases/c0.html"))
+    assert rare.id in linked
+    assert len(linked) == 1 + 28
+
+
+def test_other_branches_neither_count_for_a_case_nor_speak_for_it(evalpress):
+    edited = [Result(id="c0", status="pass", input="A draft?", expected="Draft", output="Draft")]
+    main = store(make_run("F", 1), make_run("F", 2), make_run("F", 50))
+    store(*(make_run(edited, day, branch="pr") for day in (*range(3, 40), 51)))
+    evalpress("build")
+    shown = page("chat/cases/c0.html")
+    assert "It passed 0 of 3 times. That leaves out 38 results from other branches." in shown.text
+    assert "A draft?" not in shown.text
+    assert "was edited" not in shown.text
+    assert linked_runs(shown)[:3] == [run.id for run in main]
+    assert "m1 · Other branch ✓" in shown.text
+    assert "Jan 1 ✕✕✕ Feb 19" in run_page(main[2], "c0").text
+
+
+def test_a_result_says_when_its_previous_run_is_not_the_one_just_before(evalpress):
+    runs = store(*(make_run(v, day) for day, v in enumerate(("PP", "FE", "FP", "FP"), 1)))
+    evalpress("build")
+    assert "the previous run is that of Jan 1, 2026, 12:00 UTC." in run_page(runs[2], "c0").text
+    assert "the previous run is that of" not in run_page(runs[3], "c0").text
+
+
+def test_an_edited_or_dropped_case_says_so(evalpress):
+    def asked(day, question):
+        return make_run([Result(id="a", status="pass", input=question, output=question)], day)
+
+    _, edited, _ = store(asked(1, "2+2?"), asked(2, "3+3?"), make_run("P", 3))
+    evalpress("build")
+    assert "The case changed. The answer changed." in run_page(edited, "a").text
+    assert "No model's latest run has this case." in page("chat/cases/a.html").text
+    assert "latest run has this case" not in page("chat/cases/c0.html").text

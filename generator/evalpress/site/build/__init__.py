@@ -77,7 +77,7 @@ def build(
         prune_cache(project)
 
     return Report(
-        runs=len(catalog.summaries),
+        runs=sum(len(timeline.runs) for timeline in catalog.suites.values()),
         files=len(files),
         size=sum(record.size for record in ledger.values()),
         rendered=sum(len(record.files) for record in fresh.values()),

@@ -16,9 +16,9 @@ _NEAR_A_CAP = 0.8
 _RECENT_RUNS = 10  # whose mean size is the present rate
 _CASE_PAGES_SHARE = 0.1  # of a run's own bytes, which its results add to their cases' pages
 _REMEDIES = {
-    "files": "Put new runs' results on shared pages with `grouped = { YYYY-MM-DD = 16 }` under "
-    "[suites.<name>] in evalpress.toml.",
-    "bytes": "Withdraw old runs with `evalpress remove`, or move to a host without this cap.",
+    "files": "Move to a host without this cap, or put new runs' results on shared pages: set "
+    "`grouped = { YYYY-MM-DD = N }` under [suites.<name>], with N about a thirtieth of its cases.",
+    "bytes": "Move to a host without this cap, or withdraw large old runs with `evalpress remove`.",
 }
 _REMEDIES["files in one folder"] = _REMEDIES["files"]
 _CAPS: dict[str, dict[str, int]] = {
@@ -40,7 +40,7 @@ class Room:
     def __str__(self) -> str:
         cap = f"the cap of {self.cap:,} {self.unit} on {self.host}"
         if self.runs == 0:
-            return f"At the present rate, no more runs fit under {cap}."
+            return f"At the present rate, the next run may not fit under {cap}."
         runs = "1 more run fits" if self.runs == 1 else f"{self.runs:,} more runs fit"
         return f"At the present rate, about {runs} under {cap}."
 
@@ -72,8 +72,12 @@ def room_left(site: Site, jobs: Mapping[str, Job], ledger: Ledger) -> Room | Non
         return None
     for unit, cap in _CAPS[host].items():
         if unit in ("files", "bytes"):
-            free = max(cap - _total(ledger.values(), unit), 0)
-            return Room(int(free / _rate(site, runs, jobs, ledger, unit)), host, cap, unit)
+            free = cap - _total(ledger.values(), unit)
+            if unit == "files":  # the manifest, and the earlier pages that all cases get at once
+                suites = {site.timeline(run) for run in runs[-_RECENT_RUNS:]}
+                free -= 1 + sum(len(timeline.cases) for timeline in suites)
+            fitting = int(max(free, 0) / _rate(site, runs, jobs, ledger, unit))
+            return Room(fitting, host, cap, unit)
     return None
 
 

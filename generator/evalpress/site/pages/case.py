@@ -18,10 +18,10 @@ from evalpress.site.components.texts import Texts
 from evalpress.site.context import Site
 from evalpress.site.jobs import File, Job, chunks
 from evalpress.site.text.excerpt import heading_of
-from evalpress.site.wording import Clock
+from evalpress.site.wording import SET_ASIDE, Clock
 
 # Every run changes a case's first page, so that page is short. Results leave it in steps.
-_LATEST_OF_A_SERIES, _MOST_LATEST, _STEP = 30, 200, 10
+_LATEST_OF_A_SERIES, _MOST_LATEST = 30, 200
 RESULTS_ON_AN_EARLIER_PAGE = 100
 _LONGEST_ANSWER, _MOST_MEDIA, _MOST_TRIES = 700, 4, 10
 
@@ -62,19 +62,40 @@ def jobs(site: Site) -> Iterator[Job]:
 
 
 def _split(history: list[Appearance]) -> tuple[list[list[Appearance]], list[Appearance]]:
-    """Return the results of each earlier page, oldest first, and those of the first page."""
-    series = len({run.series for run, _ in history})
-    excess = max(len(history) - min(_LATEST_OF_A_SERIES * series, _MOST_LATEST), 0)
-    cut, size = _STEP * ceil(excess / _STEP), RESULTS_ON_AN_EARLIER_PAGE
-    earlier = [history[start : min(start + size, cut)] for start in range(0, cut, size)]
-    return earlier, history[cut:]
+    """Return the results of each earlier page, oldest first, and those of the first page.
+
+    The first page has the latest of each series, and apart from them those of its other branches.
+    """
+    rows: dict[tuple[Series, bool], list[Summary]] = {}
+    for run, _ in history:
+        rows.setdefault((run.series, run.set_aside == "branch"), []).append(run)
+    most = max(min(_LATEST_OF_A_SERIES, _MOST_LATEST // len(rows)), 1)
+    step = ceil(most / 3)
+    moved: set[Summary] = set()
+    for runs in rows.values():
+        moved.update(runs[: step * ceil(max(len(runs) - most, 0) / step)])
+    earlier, size = [one for one in history if one[0] in moved], RESULTS_ON_AN_EARLIER_PAGE
+    pages = [earlier[start : start + size] for start in range(0, len(earlier), size)]
+    return pages, [one for one in history if one[0] not in moved]
+
+
+def _without_branches(history: Sequence[Appearance]) -> Sequence[Appearance]:
+    """Another branch may never be merged, so it speaks for a case only if nothing else does."""
+    return [one for one in history if one[0].set_aside != "branch"] or history
+
+
+def _row_name(site: Site, run: Summary) -> Series:
+    if run.set_aside == "branch":
+        return Series(str(run.series), site.language.gettext(SET_ASIDE["branch"]))
+    return run.series
 
 
 def _first_pages(site: Site, timeline: Timeline, cases: list[str]) -> Iterator[File]:
     suite, clock = timeline.suite, Clock(site.language, timeline.runs)
     for case in cases:
-        history = timeline.appearances(case)
-        earlier, recent = _split(history)
+        every = timeline.appearances(case)
+        earlier, recent = _split(every)
+        history = _without_branches(every)
         latest = site.catalog.result(*history[-1])
         title, texts = heading_of(latest), Texts(20_000)
         statuses = [outcome.status for _, outcome in history]
@@ -100,6 +121,9 @@ def _first_pages(site: Site, timeline: Timeline, cases: list[str]) -> Iterator[F
             expected_media=gallery(site, latest.expected_media),
             latest_url=site.result_url(*history[-1]),
             results=len(history),
+            branch_results=len(every) - len(history),
+            dropped=not any(case in run.outcomes for run in timeline.latest.values())
+            and not history[-1][0].set_aside,
             passes=statuses.count("pass"),
             judged=statuses.count("pass") + statuses.count("fail"),
             failing=_failing(site, timeline, history, case),
@@ -114,6 +138,7 @@ def _first_pages(site: Site, timeline: Timeline, cases: list[str]) -> Iterator[F
 def _earlier_page(site: Site, suite: str, case: str, number: int) -> Iterator[File]:
     """It may read only its own results, which are its job's inputs."""
     stretch = _split(site.suites[suite].appearances(case))[0][number - 2]
+    own = _without_branches(stretch)
     yield site.render(
         "case_earlier.html",
         urls.case(suite, case, number),
@@ -121,11 +146,11 @@ def _earlier_page(site: Site, suite: str, case: str, number: int) -> Iterator[Fi
         section="cases",
         clock=Clock(site.language, [run for run, _ in stretch]),
         case=case,
-        title=heading_of(site.catalog.result(*stretch[-1])),
+        title=heading_of(site.catalog.result(*own[-1])),
         results=len(stretch),
         first=stretch[0][0],
         last=stretch[-1][0],
-        edited=len({outcome.case_key for _, outcome in stretch}) > 1,
+        edited=len({outcome.case_key for _, outcome in own}) > 1,
         before_url=urls.case(suite, case, number - 1) if number > 2 else None,
         **_results(site, stretch),
     )
@@ -135,11 +160,11 @@ def _results(site: Site, stretch: Sequence[Appearance]) -> dict[str, object]:
     """Return what a page shows of some results: the verdicts by date, and the distinct answers."""
     by_series: dict[Series, list[Appearance]] = {}
     for run, outcome in stretch:
-        by_series.setdefault(run.series, []).append((run, outcome))
+        by_series.setdefault(_row_name(site, run), []).append((run, outcome))
     dated: dict[Series, list[Period]] = {}
     strips: dict[Series, list[Cell]] = {}  # for projects' own templates
     cells: dict[Summary, Cell] = {}
-    for series, some in by_series.items():
+    for series, some in sorted(by_series.items(), key=lambda row: str(row[0])):
         dated[series] = periods(site, some)
         strips[series] = [shown for period in dated[series] for shown in period.cells]
         cells.update(zip((run for run, _ in some), strips[series], strict=True))
@@ -191,6 +216,6 @@ def _answer(site: Site, same: list[Appearance], cells: dict[Summary, Cell]) -> D
         first=same[-1],
         last=same[0],
         times=len(same),
-        models=list(dict.fromkeys(str(run.series) for run, _ in same)),
+        models=list(dict.fromkeys(str(_row_name(site, run)) for run, _ in same)),
         media=gallery(site, result.output_media, _MOST_MEDIA),
     )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import islice
 from math import isclose
 
 from evalpress import urls
@@ -51,6 +52,7 @@ class Since:
     """This result against the same case in another run or scoring."""
 
     url: str
+    summary: Summary
     was: Outcome
     change: Change
     cause: Cause | None  # given where the verdict or score differs
@@ -83,6 +85,7 @@ class ResultView:
     details: list[tuple[str, str]]
     tools: list[tuple[str, str]]
     since: Since | None
+    skips_runs: bool  # runs that were set aside lie between `since` and this one
     rescored: Since | None
     newer_url: str | None  # of its current scoring, if that differs from this one
     newer_status: Status | None  # given where the verdict is now another
@@ -112,7 +115,7 @@ def jobs(site: Site) -> Iterator[Job]:
     for timeline in site.suites.values():
         so_far = _stamps_so_far(site, timeline)
         for summary in timeline.by_id.values():
-            related = (*timeline.earlier(summary)[1 - _STRIP :], *timeline.revisions(summary))
+            related = (*_runs_in_strip(timeline, summary), *timeline.revisions(summary))
             inputs = site.stamps(summary, timeline.previous(summary), *related)
             if summary.counts["fail"]:  # a failure is traced back to the last pass
                 inputs.append(so_far.get(summary, ""))
@@ -123,6 +126,13 @@ def jobs(site: Site) -> Iterator[Job]:
             for chunk in chunks(len(summary.outcomes)):
                 make = partial(_own_pages, pages_of, summary, chunk)
                 yield Job(f"{name}/{chunk.start}", inputs, make, summary)
+
+
+def _runs_in_strip(timeline: Timeline, summary: Summary) -> list[Summary]:
+    """Return the last runs of its series before it, without those of other previews."""
+    earlier, branch = reversed(timeline.earlier(summary)), summary.run.branch
+    own = (run for run in earlier if run.set_aside != "branch" or run.run.branch == branch)
+    return list(islice(own, _STRIP - 1))[::-1]
 
 
 def _stamps_so_far(site: Site, timeline: Timeline) -> dict[Summary, str]:
@@ -167,7 +177,8 @@ class _ResultPages:
         self.superseded = timeline.by_id.get(summary.run.supersedes or "")
         newest = timeline.newest(summary)
         self.newer = None if newest is summary else newest
-        recent = (*timeline.earlier(summary)[1 - _STRIP :], summary)
+        recent = (*_runs_in_strip(timeline, summary), summary)
+        self.skips_runs = len(recent) > 1 and bool(recent[-2].set_aside)
         skeleton = "MMMd" if recent[0].started_at.year == summary.started_at.year else "yMMMd"
         self.dates = {run: site.language.date(run.started_at, skeleton) for run in recent}
         self.earlier = runs_leading_to(timeline, summary)
@@ -250,6 +261,7 @@ class _ResultPages:
             detail=failure_of(site, result),
             exchanges=exchanges,
             since=since,
+            skips_runs=self.skips_runs,
             rescored=self._since(self.superseded, outcome, result, texts),
             conversation=list(zip(roles, texts.some([m.content for m in messages]), strict=False)),
             documents=shown_documents(result, found.documents if found else None, texts, prefix),
@@ -352,6 +364,7 @@ class _ResultPages:
             old_score = ""
         return Since(
             url=url,
+            summary=other,
             was=was,
             change=change,
             cause=cause,
