@@ -1,27 +1,12 @@
-"""The one way to read the history: with its revisions, side files, renames and prices.
+"""The one way to read the history: with its revisions, side files, renames and prices."""
 
-Each run is parsed once into the cache, so listing a long history parses no run file.
-"""
-
-import hashlib
-import io
-import marshal
-import os
-import sys
-import zlib
-from array import array
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 from difflib import get_close_matches
-from functools import cache, cached_property, partial
-from itertools import accumulate
+from functools import cached_property
 from pathlib import Path
-from typing import Any, BinaryIO, Literal, TypeVar
+from typing import TypeVar
 
-import pydantic
-from pydantic import ConfigDict, TypeAdapter
-
-from evalpress.analysis.columns import AMOUNTS, Columns, columns_of
+from evalpress.analysis.columns import AMOUNTS, Columns
 from evalpress.analysis.differences import Differences, between_runs, is_same_commit
 from evalpress.analysis.measures import POINTS
 from evalpress.analysis.outcome import Outcome
@@ -33,17 +18,13 @@ from evalpress.errors import UserError, did_you_mean
 from evalpress.history import History, RunFile, codec
 from evalpress.history.hashes import FileHashes
 from evalpress.history.listing import Listing
-from evalpress.resources import ProjectDir, source_hash, write_atomic
-from evalpress.schema import Result, Run, Side, digest
+from evalpress.resources import ProjectDir
+from evalpress.run_cache import CachedRun, RunCache
+from evalpress.schema import Result, Run, Side
 from evalpress.schema.tombstone import Tombstone
 
 AnySide = TypeVar("AnySide", bound=Side)
-# A run has several entries in the cache, so that each reader loads only what it needs.
-Part = Literal["summary", "outcomes", "columns", "results"]
-_CHECKSUM_BYTES = 4
-_INDEX = "summaries"
 _RUNS_SEARCHED_FOR_WORTHS = 10
-_MOST_BYTES_HELD = 16_000_000  # of results, since opening a file costs as much as parsing one
 
 
 class Catalog:
@@ -53,17 +34,13 @@ class Catalog:
         self.project = project
         self.config = load_config(project) if config is None else config
         self.history = History(project)
-        self._precedents: dict[RunFile, Precedent] = {}
+        self._cache = RunCache(project, self.config, self._read)
         self._shifts: dict[str, list[Shift]] = {}
-        self._offsets: dict[Summary, array[int]] = {}
-        self._indexed: dict[str, bytes] = {}  # summaries by key, as the last reader left them
-        self._read_now: dict[str, bytes] = {}
-        self._held: dict[Summary, bytes] = {}
 
     @cached_property
     def summaries(self) -> list[Summary]:
         """Every stored run, superseded scorings included, in order of id."""
-        return list(self._entries)
+        return list(self._runs)
 
     @cached_property
     def suites(self) -> dict[str, Timeline]:
@@ -111,21 +88,13 @@ class Catalog:
 
     def result(self, summary: Summary, outcome: Outcome) -> Result:
         """One result of `run(summary)`, without reading the others."""
-        with self._open_results(summary) as lines:
-            start, stop = self._offsets[summary][outcome.place : outcome.place + 2]
-            lines.seek(start)
-            return Result.model_validate_json(lines.read(stop - start))
+        return self._runs[summary].result(outcome.place)
 
     def results(
         self, summary: Summary, start: int = 0, stop: int | None = None
     ) -> Iterator[Result]:
         """A stretch of the results of `run(summary)`, read one at a time."""
-        with self._open_results(summary) as lines:
-            offsets = self._offsets[summary]
-            places = range(len(offsets) - 1)[start:stop]
-            lines.seek(offsets[places.start])
-            for place in places:
-                yield Result.model_validate_json(lines.read(offsets[place + 1] - offsets[place]))
+        return self._runs[summary].results(start, stop)
 
     def differences(self, before: Summary, after: Summary) -> Differences:
         """What differs between two runs, with the broken cases grouped by what they share."""
@@ -133,9 +102,7 @@ class Catalog:
 
     def columns(self, summary: Summary) -> Columns:
         """The run's numbers by case, which load many times faster than its outcomes."""
-        stored = self._cached(self._entries[summary], "columns")
-        columns: Columns = _adapter(Columns).validate_json(stored)
-        return columns
+        return self._runs[summary].columns()
 
     def shifts(self, suite: str) -> list[Shift]:
         """The suite's lasting shifts, oldest first."""
@@ -156,7 +123,7 @@ class Catalog:
 
     def sides(self, summary: Summary, kind: type[AnySide]) -> list[AnySide]:
         """Like `side`, but one file for each tag: `<run>.<tag>.<kind>.json`, or no tag."""
-        beside = self._listing.sides_by_family.get(self._entries[summary].family, ())
+        beside = self._listing.sides_by_family.get(self._runs[summary].file.family, ())
         if not beside:
             return []
         paths: dict[str, Path] = {}
@@ -173,7 +140,7 @@ class Catalog:
 
     def stamp(self, summary: Summary) -> str:
         """A hash that changes when the run, a file beside it or the way it is read does."""
-        return self._summary_keys[summary]
+        return self._runs[summary].key
 
     def summarise_new(self, run: Run) -> Summary:
         """The summary of a run on its way in, without reading the whole history."""
@@ -181,33 +148,23 @@ class Catalog:
         if not (summary.unweighted and any(result.max is not None for result in run.cases)):
             return summary
         folder = self.history.file(run).path.parent
-        files = [f for f in self.history.files() if f.path.parent == folder and f.id < run.id]
-        recent = Catalog(self.project, self.config)
-        recent._stamps = recent._stamps_of(
-            files[-_RUNS_SEARCHED_FOR_WORTHS:], FileHashes(self.project)
-        )
-        return summarise(run, self.config, _precedent(summary, list(recent._read_summaries())))
+        now = Catalog(self.project, self.config)  # this one may have been read before other writes
+        files = [f for f in now._listing.files if f.path.parent == folder and f.id < run.id]
+        recent = now._stamped(files[-_RUNS_SEARCHED_FOR_WORTHS:], FileHashes(self.project))
+        return summarise(run, self.config, _precedent(summary, list(now._summarised(recent))))
 
     def fill_cache(self, parallel_map: Callable[..., Iterable[object]]) -> None:
         """Before any other use: parse the runs that the cache lacks, with a parallel `map`."""
-        tasks = [
-            (self.project, self.config, file, stamp)
-            for file, stamp in self._stamps.items()
-            if not self._path(stamp, "results").exists()
-        ]
+        missing = [run for run in self._stored_runs if not run.has_results()]
+        tasks = [(self.project, self.config, run.file, run.stamp) for run in missing]
         for _ in parallel_map(_fill, tasks):
             pass
 
     def _search(self, runs: Sequence[Summary]) -> list[Finding]:
-        """The entry is named after the first run, so a window that grows replaces its own."""
-        path = self._folder / f"{self.stamp(runs[0])}.shifts"
-        key, adapter = digest([self.stamp(run) for run in runs]), _adapter(list[Finding])
-        if (data := _read_entry(path, key)) is None:
-            data = adapter.dump_json(search_window(runs, [self.columns(run) for run in runs]))
-            with suppress(OSError):
-                write_atomic(path, data + _checksum(key, data))
-        findings: list[Finding] = adapter.validate_json(data)
-        return findings
+        def search() -> list[Finding]:
+            return search_window(runs, [self.columns(run) for run in runs])
+
+        return self._cache.findings([self.stamp(run) for run in runs], search)
 
     def _read(self, file: RunFile) -> Run:
         run = self.history.with_known(self.history.with_scoring_time(file.load()))
@@ -218,130 +175,36 @@ class Catalog:
         return self.history.listing()
 
     @cached_property
-    def _stamps(self) -> dict[RunFile, str]:
+    def _stored_runs(self) -> list[CachedRun]:
         hashes = FileHashes(self.project)
-        stamps = self._stamps_of(self._listing.files, hashes)
+        runs = self._stamped(self._listing.files, hashes)
         hashes.save()
-        return stamps
-
-    def _stamps_of(self, files: Iterable[RunFile], hashes: FileHashes) -> dict[RunFile, str]:
-        """By content, since a checkout or a restored cache changes every file's time."""
-        settings = self.config.model_dump(
-            include={"history", "suites", "prices", "scoring"}, mode="json"
-        )
-        reading = digest(source_hash(), pydantic.VERSION, sys.version_info[:2], settings)
-        stamps = {}
-        for file in files:
-            hasher = hashlib.sha256(f"{reading}/{file.family[0].name}".encode())
-            for path in (file.path, *self._listing.sides_by_family.get(file.family, ())):
-                hasher.update(path.name.encode(errors="replace") + hashes.of(path))
-            stamps[file] = hasher.hexdigest()[:24]
-        return stamps
+        return runs
 
     @cached_property
-    def _entries(self) -> dict[Summary, RunFile]:
-        """The summaries also stand together in one entry, to save opening a file for each."""
-        path = self._folder / _INDEX
-        if data := _read_entry(path, _INDEX):
-            self._indexed = marshal.loads(data)
-        entries = self._read_summaries()
-        if self._read_now.keys() != self._indexed.keys():
-            with suppress(OSError):
-                self.project.cache("runs")
-                data = marshal.dumps(self._read_now)
-                write_atomic(path, data + _checksum(_INDEX, data))
-        self._discard_stale_entries()
-        return entries
+    def _runs(self) -> dict[Summary, CachedRun]:
+        self._cache.load_index()
+        runs = self._summarised(self._stored_runs)
+        self._cache.keep_only_used()
+        return runs
 
-    @cached_property
-    def _summary_keys(self) -> dict[Summary, str]:
-        return {summary: self._key(file, "summary") for summary, file in self._entries.items()}
+    def _stamped(self, files: Iterable[RunFile], hashes: FileHashes) -> list[CachedRun]:
+        cache = self._cache
+        return [CachedRun(cache, file, cache.stamp(file, self._listing, hashes)) for file in files]
 
-    def _read_summaries(self) -> dict[Summary, RunFile]:
-        entries = {}
+    def _summarised(self, runs: Iterable[CachedRun]) -> dict[Summary, CachedRun]:
+        """Return the runs by their summaries, which may rest on their suite's earlier runs."""
+        summarised = {}
         by_suite: dict[str, list[Summary]] = {}
-        for file in self._stamps:
-            summary = self._summary(file)
+        for run in runs:
+            summary = self._cache.summary(run)
             earlier = by_suite.setdefault(summary.run.suite, [])
             if precedent := _precedent(summary, earlier):
-                self._precedents[file] = precedent
-                summary = self._summary(file)
+                run = run.with_precedent(precedent)
+                summary = self._cache.summary(run)
             earlier.append(summary)
-            entries[summary] = file
-        return entries
-
-    def _summary(self, file: RunFile) -> Summary:
-        key = self._key(file, "summary")
-        data = self._read_now[key] = self._indexed.get(key) or self._cached(file, "summary")
-        summary: Summary = _adapter(Summary).validate_json(data)
-        summary.read_outcomes = partial(self._outcomes, file)
-        return summary
-
-    def _outcomes(self, file: RunFile) -> dict[str, Outcome]:
-        rows = marshal.loads(self._cached(file, "outcomes"))
-        return {row[0]: tuple.__new__(Outcome, row) for row in rows}  # `_make`, without its check
-
-    def _open_results(self, summary: Summary) -> BinaryIO:
-        """The run's entry of results, one on each line. Its first use checks it."""
-        if summary in self._held:
-            return io.BytesIO(self._held[summary])
-        file = self._entries[summary]
-        if summary in self._offsets:
-            with suppress(OSError):
-                return self._path(self._stamps[file], "results").open("rb")
-        data = self._cached(file, "results")
-        self._offsets[summary] = array("Q", accumulate(map(len, io.BytesIO(data)), initial=0))
-        self._held[summary] = data
-        while sum(map(len, self._held.values())) > _MOST_BYTES_HELD:
-            del self._held[next(iter(self._held))]
-        return io.BytesIO(data)
-
-    def _key(self, file: RunFile, part: Part) -> str:
-        """The name of an entry. A summary may rest on earlier runs, and the results never do."""
-        if part == "results" or file not in self._precedents:
-            return self._stamps[file]
-        return f"{self._stamps[file]}-{digest(self._precedents[file])[:12]}"
-
-    def _cached(self, file: RunFile, part: Part) -> bytes:
-        """An entry of the cache. One that is missing, cut or damaged is made again."""
-        stamp = self._key(file, part)
-        if (data := _read_entry(self._path(stamp, part), stamp)) is not None:
-            return data
-        return self._write_entries(file, with_results=part == "results")[part]
-
-    def _write_entries(self, file: RunFile, *, with_results: bool) -> dict[Part, bytes]:
-        run = self._read(file)
-        summary = summarise(run, self.config, self._precedents.get(file))
-        parts: dict[Part, bytes] = {
-            "summary": _adapter(Summary).dump_json(summary, exclude={"read_outcomes"}),
-            # Ten times quicker to load than JSON, and interned strings stay shared among runs.
-            "outcomes": marshal.dumps(list(map(tuple, summary.outcomes.values()))),
-            "columns": _adapter(Columns).dump_json(columns_of(summary)),
-        }
-        if with_results:
-            lines = (result.model_dump_json(exclude_unset=True) + "\n" for result in run.cases)
-            parts["results"] = "".join(lines).encode()
-        with suppress(OSError):  # a read-only project is still read, only more slowly
-            self.project.cache("runs")
-            for part, data in parts.items():
-                stamp = self._key(file, part)
-                write_atomic(self._path(stamp, part), data + _checksum(stamp, data))
-        return parts
-
-    def _discard_stale_entries(self) -> None:
-        """They may quote a run that has been removed since."""
-        current = {_INDEX, *self._stamps.values(), *self._read_now}
-        with suppress(OSError):
-            for entry in os.scandir(self._folder):
-                if entry.name.partition(".")[0] not in current:
-                    Path(entry).unlink(missing_ok=True)
-
-    @cached_property
-    def _folder(self) -> Path:
-        return self.project.cache_root / "runs"
-
-    def _path(self, stamp: str, part: Part) -> Path:
-        return self._folder / f"{stamp}.{part}"
+            summarised[summary] = run
+        return summarised
 
 
 def find_run(suites: dict[str, Timeline], name: str, model: str | None = None) -> Summary:
@@ -427,27 +290,4 @@ def _require(kind: str, name: str | None, known: Collection[str]) -> None:
 
 def _fill(task: tuple[ProjectDir, Config, RunFile, str]) -> None:
     project, config, file, stamp = task
-    catalog = Catalog(project, config)
-    catalog._stamps = {file: stamp}
-    catalog._write_entries(file, with_results=True)
-
-
-def _read_entry(path: Path, key: str) -> bytes | None:
-    """None if the entry is missing or damaged, or was made for another key."""
-    with suppress(OSError):
-        entry = path.read_bytes()
-        data, checksum = entry[:-_CHECKSUM_BYTES], entry[-_CHECKSUM_BYTES:]
-        if checksum == _checksum(key, data):
-            return data
-    return None
-
-
-def _checksum(stamp: str, data: bytes) -> bytes:
-    return zlib.crc32(data, zlib.crc32(stamp.encode())).to_bytes(_CHECKSUM_BYTES)
-
-
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    # A sum of large numbers can be infinite, and must come back as it went in.
-    config = ConfigDict(ser_json_inf_nan="constants")
-    return TypeAdapter(kind | None, config=config)  # a bare dataclass takes no config
+    CachedRun(Catalog(project, config)._cache, file, stamp).fill()
