@@ -110,3 +110,17 @@ def test_a_prefix_that_only_one_runs_scorings_share_names_the_newest(evalpress):
     assert evalpress.json("show", "20260101")["id"] == revision.id
     store(make_run("P", model="m2"))
     assert "starts the ids of 3 runs" in evalpress("show", "20260101", code=2).stderr
+
+
+def test_what_a_later_side_file_says_is_not_cached_for_the_run_without_it(evalpress):
+    store(make_run(results("PP", context=["Old"])), make_run(results("PF", context=["New"]), 2))
+    evalpress.write("suites/chat.yaml", "- {id: c1, input: 'Question 1?', known: {reason: Stale}}")
+    wanted = everything()
+    for entry in Path(".evalpress-cache/runs").glob("*.results"):
+        entry.unlink()  # as in a project that was listed and never built
+
+    # The gate stores its decision, and then reads the results to say what differs.
+    assert evalpress.json("gate")["runs"][0]["known"] == ["c1"]
+    for decision in Path("runs/chat").glob("*.gate.json"):
+        decision.unlink()
+    assert everything() == wanted

@@ -26,7 +26,7 @@ from evalpress.analysis.outcome import Outcome
 from evalpress.analysis.shifts import Finding
 from evalpress.analysis.summary import Precedent, Summary, summarise
 from evalpress.config import Config
-from evalpress.history import RunFile
+from evalpress.history import History, RunFile
 from evalpress.history.hashes import FileHashes
 from evalpress.history.listing import Listing
 from evalpress.resources import ProjectDir, source_hash, write_atomic
@@ -173,8 +173,16 @@ class CachedRun:
         if (data := self._cache.load(f"{key}.{part}", key)) is not None:
             return data
         parts = self._parse(with_results=part == "results")
-        self._save(parts)
+        # A summary is read right after the stamp is taken; a gate may write before the rest is.
+        if part == "summary" or (os.access(self._cache.folder, os.W_OK) and self._is_unchanged()):
+            self._save(parts)
         return parts[part]
+
+    def _is_unchanged(self) -> bool:
+        """Whether the run's files are still those that its stamp is a hash of."""
+        project = self._cache.project
+        listing, hashes = History(project).listing(), FileHashes(project)
+        return self._cache.stamp(self.file, listing, hashes) == self.stamp
 
     def _open_results(self) -> BinaryIO:
         """Return the results, one on each line. Only the first call checks the entry."""
