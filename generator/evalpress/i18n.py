@@ -98,6 +98,11 @@ class Language:
 ENGLISH = Language()
 
 
+def shortened(text: str, longest: int) -> str:
+    """Return the text, cut to `longest` characters with an ellipsis if it is longer."""
+    return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
 def load_language(project: ProjectDir, tag: str) -> Language:
     """A language is one file, `site_src/locales/<tag>.po`; English needs none."""
     found = {

@@ -38,6 +38,13 @@ class Alignment:
         """The index of the pair at which the two sides part ways; None if they never do."""
         return next((n for n, pair in enumerate(self.pairs) if pair.change != "same"), None)
 
+    def next_calls(self, fork: int) -> CallPair:
+        """Return what each side called next. Where one has a call more, the other went on."""
+        rest = self.pairs[fork:]
+        old = next((pair.before for pair in rest if pair.before), None)
+        new = next((pair.after for pair in rest if pair.after), None)
+        return CallPair(old, new, rest[0].change)
+
 
 @dataclass
 class ToolUsage:

@@ -17,7 +17,7 @@ from evalpress.analysis.differences import (
     short_commit,
 )
 from evalpress.analysis.documents import DocumentPair
-from evalpress.i18n import ENGLISH, N_, Language
+from evalpress.i18n import ENGLISH, N_, Language, shortened
 
 MOST_SETTINGS, LONGEST_VALUE, SHARED_START = 12, 80, 20
 _MOST_DOCUMENTS, _MOST_ONE_SIDED = 6, 6
@@ -159,6 +159,16 @@ def prompt_diff(change: PromptChange | None) -> list[DiffLine]:
 def prompt_lines(prompt: str) -> list[str]:
     """Return the lines that a diff is made of."""
     return prompt.strip().splitlines()
+
+
+def from_first_difference(old: str, new: str, context: int) -> tuple[str, str]:
+    """Return both texts without the start that they share, but for its last `context` letters."""
+    from rapidfuzz.distance import Prefix
+
+    skipped = Prefix.similarity(old, new) - context
+    if skipped <= 0:
+        return old, new
+    return f"…{old[skipped:]}", f"…{new[skipped:]}"
 
 
 class _Writer:
@@ -303,16 +313,11 @@ class _Writer:
 
 
 def _from_to(changed: Changed) -> list[Span]:
-    """Long values that start alike are shown from where they differ."""
-    from rapidfuzz.distance import Prefix
-
     old, new = changed.before or "", changed.after or ""
-    skipped = Prefix.similarity(old, new) - SHARED_START
-    if max(len(old), len(new)) > LONGEST_VALUE and skipped > 0:
-        old, new = f"…{old[skipped:]}", f"…{new[skipped:]}"
+    if max(len(old), len(new)) > LONGEST_VALUE:
+        old, new = from_first_difference(old, new, SHARED_START)
     return [Span(_short(old), "old"), Span(" → "), Span(_short(new), "new")]
 
 
 def _short(text: str) -> str:
-    line = re.sub(r"[\r\n]", "↵", text[: LONGEST_VALUE + 1])
-    return line if len(line) <= LONGEST_VALUE else line[: LONGEST_VALUE - 1] + "…"
+    return shortened(re.sub(r"[\r\n]", "↵", text[: LONGEST_VALUE + 1]), LONGEST_VALUE)

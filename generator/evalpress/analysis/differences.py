@@ -208,12 +208,8 @@ def between_results(setups: Differences, was: Result, now: Result, config: Confi
         found.other_result = first_other_result(alignment)
         if earlier.results_key and later.results_key:
             _note_compared(found, "results")
-        if alignment.fork is not None:
-            # Where one side has a call more, the other went on to its own next call.
-            rest = alignment.pairs[alignment.fork :]
-            old = next((pair.before for pair in rest if pair.before), None)
-            new = next((pair.after for pair in rest if pair.after), None)
-            found.fork = CallPair(old, new, rest[0].change)
+        if (fork := alignment.fork) is not None:
+            found.fork = alignment.next_calls(fork)
     return found
 
 

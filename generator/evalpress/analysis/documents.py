@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from evalpress.i18n import shortened
 from evalpress.schema import Result, digest
 
 DocumentChange = Literal["same", "moved", "edited", "added", "gone"]
@@ -42,7 +43,7 @@ class Document:
     def name(self) -> str:
         """What to call it in a sentence."""
         name = " ".join((self.title or self.id or self.url or self.words).split())
-        return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+        return shortened(name, _LONGEST_NAME)
 
     @property
     def identity(self) -> tuple[str | None, ...]:

@@ -11,7 +11,7 @@ from evalpress.analysis.summary import Summary
 from evalpress.catalog import Catalog
 from evalpress.export import differences_record, timestamp
 from evalpress.gate.gate import Ruling
-from evalpress.i18n import N_
+from evalpress.i18n import N_, shortened
 from evalpress.phrases import say, say_failure
 from evalpress.schema import Excuse, Result
 from evalpress.schema.decision import Finding, FindingKind
@@ -167,9 +167,11 @@ def make_report(ruling: Ruling, catalog: Catalog) -> Report:
     accepted = ruling.standing.accepted_cases
 
     def line(case: str, finding: Finding) -> CaseLine:
-        messages, url = [], urls.result(baseline.run, case, config) if baseline else None
+        messages, url = [], None
         if result := results.get(case):
             messages, url = _messages(result, finding.kind, scoring), urls.result(run, case, config)
+        elif baseline:
+            url = urls.result(baseline.run, case, config)
         return CaseLine(case, messages, url, finding.excuses.get(case), case in accepted)
 
     sections = [
@@ -188,8 +190,7 @@ def make_report(ruling: Ruling, catalog: Catalog) -> Report:
 
 
 def one_line(text: str, longest: int = _LONGEST_MESSAGE) -> str:
-    text = " ".join(text[: longest * 10].split())
-    return text if len(text) <= longest else text[: longest - 1] + "…"
+    return shortened(" ".join(text[: longest * 10].split()), longest)
 
 
 def _messages(result: Result, kind: FindingKind, summary: Summary) -> list[str]:

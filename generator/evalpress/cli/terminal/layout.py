@@ -7,6 +7,7 @@ from collections.abc import Container, Sequence
 from evalpress.analysis.measures import Measure
 from evalpress.analysis.score_format import ScoreFormat
 from evalpress.cli.terminal.console import printable
+from evalpress.i18n import shortened
 
 BAR_WIDTH = 20
 _ASCII = str.maketrans(
@@ -58,8 +59,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def one_line(text: str, longest: int) -> str:
-    line = printable(" ".join(text.split()))
-    return line if len(line) <= longest else line[: longest - 1] + "…"
+    return shortened(printable(" ".join(text.split())), longest)
 
 
 def table(rows: Sequence[Sequence[str]], right: Container[int] = ()) -> list[str]:

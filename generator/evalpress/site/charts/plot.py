@@ -20,10 +20,6 @@ def series_colour(number: int) -> str:
     return f"var(--series-{number % _SERIES + 1})"
 
 
-def shortened(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[: longest - 1] + "…"
-
-
 class Axis(NamedTuple):
     low: float
     high: float

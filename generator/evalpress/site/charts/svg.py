@@ -9,7 +9,7 @@ from typing import Protocol
 
 from markupsafe import Markup, escape
 
-from evalpress.i18n import Language
+from evalpress.i18n import Language, shortened
 from evalpress.site.charts.plot import (
     INK,
     LETTER,
@@ -19,7 +19,6 @@ from evalpress.site.charts.plot import (
     Plot,
     Stroke,
     series_colour,
-    shortened,
 )
 
 _RULE, _PAPER = "var(--rule)", "var(--paper)"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from evalpress.i18n import Language
+from evalpress.i18n import Language, shortened
 from evalpress.site.charts.plot import (
     LETTER,
     SOFT,
@@ -18,7 +18,6 @@ from evalpress.site.charts.plot import (
     Unit,
     linear_axis,
     series_colour,
-    shortened,
 )
 
 Size = Literal["wide", "narrow", "small"]  # a main chart, the same for a phone, and a minor one

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from rapidfuzz.distance import Prefix
-
 from evalpress import stats, urls
 from evalpress.analysis.call_format import arguments_line
 from evalpress.analysis.calls import (
@@ -19,6 +17,7 @@ from evalpress.analysis.calls import (
     records_outcomes,
     tool_usage,
 )
+from evalpress.analysis.difference_format import from_first_difference
 from evalpress.analysis.measures import share_of
 from evalpress.analysis.score_format import ScoreFormat
 from evalpress.analysis.summary import Summary
@@ -86,12 +85,10 @@ def compare_calls(before: Result, after: Result, most: int) -> CallComparison | 
     start = max(fork - _SAME_BEFORE_FORK, 0)
     rows = tuple(map(_row, alignment.pairs[start : fork + most]))
     more = len(alignment.pairs) - start - len(rows)
-    old_next = next((pair.before for pair in alignment.pairs[fork:] if pair.before), None)
-    new_next = next((pair.after for pair in alignment.pairs[fork:] if pair.after), None)
     return CallComparison(
         counts=counts,
         fork=rows[fork - start],
-        next_calls=_row(CallPair(old_next, new_next, alignment.pairs[fork].change)),
+        next_calls=_row(alignment.next_calls(fork)),
         rows=rows,
         same_before=start,
         more=more,
@@ -131,9 +128,7 @@ def _row(pair: CallPair) -> CallRow:
     old = arguments_line(pair.before.call, sort=True) if pair.before else ""
     new = arguments_line(pair.after.call, sort=True) if pair.after else ""
     if pair.change != "same" and max(len(old), len(new)) > _LONGEST_ARGUMENTS:
-        skipped = Prefix.similarity(old, new) - _SHARED_START
-        if skipped > 0:
-            old, new = f"…{old[skipped:]}", f"…{new[skipped:]}"
+        old, new = from_first_difference(old, new, _SHARED_START)
     return CallRow(_shown(pair.before, old), _shown(pair.after, new), pair.change)
 
 

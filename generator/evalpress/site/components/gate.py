@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from evalpress import urls
-from evalpress.analysis.outcome import Outcome
 from evalpress.analysis.summary import Summary
-from evalpress.analysis.timeline import Timeline
+from evalpress.analysis.timeline import Appearance, Timeline
 from evalpress.gate.report import title_of
 from evalpress.gate.standing import Standing
 from evalpress.schema import Excuse, Run
@@ -18,7 +17,6 @@ from evalpress.site.context import Site
 from evalpress.site.wording import Clock
 
 _MOST_CASES, _MOST_RED, _MOST_LOGGED = 10, 5, 20
-Case = tuple[Summary, Outcome]
 
 
 @dataclass(frozen=True)
@@ -39,7 +37,7 @@ class GatePanel:
     baseline_name: str
     judged: Summary | None  # the earlier scoring that the decision was about, if it is inherited
     sections: list[Section]
-    lists: Lists[Case]
+    lists: Lists[Appearance]
     baseline_is_previous: bool
 
 
@@ -140,7 +138,7 @@ def _name(site: Site, summary: Summary, baseline: Summary) -> str:
     return site.language.gettext("the run of %(when)s", when=when)
 
 
-def _section(lists: Lists[Case], finding: Finding, cases: dict[str, Case]) -> Section:
+def _section(lists: Lists[Appearance], finding: Finding, cases: dict[str, Appearance]) -> Section:
     title = lists.site.language.gettext(title_of(finding))
     members = [cases[case] for case in finding.cases if case in cases]
     lines = [lists.line(case) for case in members[:_MOST_CASES]]
@@ -159,7 +157,7 @@ def _section(lists: Lists[Case], finding: Finding, cases: dict[str, Case]) -> Se
     )
 
 
-def _line(site: Site, gated: Summary, case: Case) -> CaseLine:
+def _line(site: Site, gated: Summary, case: Appearance) -> CaseLine:
     line = case_line(site, *case)
     if case[0] is gated:
         return line
