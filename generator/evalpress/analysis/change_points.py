@@ -206,9 +206,8 @@ def _flips_by_row(cases: Array, rows: Array, bar: float) -> list[list[_Flip]]:
             rest[: runs - start] = rows[at, start:]
         ends, signs = _first_evidence(rests, _CASE_HORIZONS, bar, 0.5, lengths)
         following = {}
-        for (at, start), end, sign in zip(
-            starts.items(), ends.tolist(), signs.tolist(), strict=True
-        ):
+        evidence = zip(ends.tolist(), signs.tolist(), strict=True)
+        for (at, start), (end, sign) in zip(starts.items(), evidence, strict=True):
             row = rows[at]
             back = _return_of(row[start:], int(flips[at][-1].sign > 0)) if flips[at] else None
             if back and (not end or back[0] < end):
@@ -256,9 +255,8 @@ def _flips_together(flips: list[_Flip]) -> Iterator[Change]:
     for sign in (-1, 1):
         left = [flip for flip in flips if flip.sign == sign]
         while left:
-            support = np.maximum(np.array([flip.fit for flip in left]) + _SAME_CHANGE, 0).sum(
-                axis=0
-            )
+            fits = np.array([flip.fit for flip in left])
+            support = np.maximum(fits + _SAME_CHANGE, 0).sum(axis=0)
             best = int(np.argmax(support))
             together = [flip for flip in left if flip.fit[best] > -_SAME_CHANGE]
             left = [flip for flip in left if flip.fit[best] <= -_SAME_CHANGE]
@@ -412,9 +410,8 @@ def _whole_run_changes(table: Table, start: int, stop: int, tables: int) -> Iter
         bounds = [start, *(run for run, _ in cuts), stop]
         is_return = place > 0 and cuts[place - 1][1] != cuts[place][1]
         least = _RETURN_BAR if is_return or place + 1 < len(cuts) else bar + 1.5
-        if _holds(
-            table, bounds[place], bounds[place + 1], bounds[place + 2], cuts[place][1], least
-        ):
+        before, cut, after = bounds[place : place + 3]
+        if _holds(table, before, cut, after, cuts[place][1], least):
             place += 1
         else:
             del cuts[place]
@@ -480,9 +477,8 @@ def _without_spikes(levels: Array, start: int) -> tuple[Array, Array]:
     nearby = np.median(sliding_window_view(np.pad(levels, 3, mode="reflect"), 7), axis=1)
     room = 2 * np.median(np.abs(np.diff(levels)))  # about two standard deviations
     lowest, highest = np.percentile(nearby, [10, 90])
-    return runs + start, np.clip(
-        levels, np.minimum(nearby, lowest) - room, np.maximum(nearby, highest) + room
-    )
+    floor, ceiling = np.minimum(nearby, lowest) - room, np.maximum(nearby, highest) + room
+    return runs + start, np.clip(levels, floor, ceiling)
 
 
 def _best_ramp(

@@ -138,10 +138,10 @@ def _repeats(shift: Shift, earlier: Shift, timeline: Timeline) -> bool:
     order = timeline.order
     if shift.kind == "drift":
         return order(shift.last) <= order(earlier.last)
-    meet = order(shift.previous) < order(earlier.last) and order(earlier.previous) < order(
-        shift.last
-    )
-    return meet and earlier.kind == "step"
+    if earlier.kind != "step":
+        return False
+    starts_before_its_end = order(shift.previous) < order(earlier.last)
+    return starts_before_its_end and order(earlier.previous) < order(shift.last)
 
 
 def search_window(runs: Sequence[Summary], columns: Sequence[Columns]) -> list[Finding]:
@@ -262,9 +262,9 @@ class _Followed:
         own = values[rows]
         known = ~np.isnan(own)
         # Before its first answer and after its last, a case may not have been in the suite.
-        in_suite = known.cumsum(axis=1).astype(bool) & known[:, ::-1].cumsum(axis=1)[
-            :, ::-1
-        ].astype(bool)
+        has_begun = known.cumsum(axis=1) > 0
+        goes_on = known[:, ::-1].cumsum(axis=1)[:, ::-1] > 0
+        in_suite = has_begun & goes_on
         worst_of = np.nanmin if change.sign > 0 else np.nanmax
         worst = worst_of(own, axis=1, keepdims=True) if self.key in AMOUNTS else worst_of(values)
         gains = []

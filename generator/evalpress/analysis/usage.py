@@ -116,7 +116,7 @@ class Usage:
         self.cases += len(results)
         self.decided += sum(result.status in ("pass", "fail") for result in results)
         self.times += [result.latency_ms for result in results if result.latency_ms is not None]
-        self.times.sort()  # once, since each percentile would
+        self.times.sort()  # each percentile sorts them again, which is then quick
         self.step_counts += [count for count in map(mean_steps, results) if count is not None]
         self.troubles.update(filter(None, map(trouble_of, results)))
         for name, read in (*_AMOUNTS.items(), *EVENTS.items()):

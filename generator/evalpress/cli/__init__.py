@@ -30,10 +30,11 @@ class Commands(click.Group):
         return self.commands.get(cmd_name)
 
     def main(self, *args: Any, **kwargs: Any) -> Any:
-        if sys.getfilesystemencoding() == "ascii" and not args and "args" not in kwargs:
+        is_own_process = not args and "args" not in kwargs
+        if is_own_process and sys.getfilesystemencoding() == "ascii":
             # Neither `ação.csv` nor `--suite ação` can be spelt, and only a new process fixes that.
             os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
-        if not args and "args" not in kwargs:  # the process is this command's own
+        if is_own_process:
             gc.set_threshold(50_000)  # records and pages make many objects, and few cycles
             atexit.register(gc.freeze)  # or Python would collect them all just before it ends
             kwargs["obj"] = OWN_PROCESS

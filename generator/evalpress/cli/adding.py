@@ -105,8 +105,8 @@ def _ingest(
 def _while_the_build_loads(work: Callable[[], None]) -> None:
     """Do the work in a child process, and end the command if it fails.
 
-    The two take about as long. And any thread that a user's metric starts ends with the child,
-    so that the build can fork.
+    Meanwhile this process imports the build, which takes about as long. Any thread that a user's
+    metric starts ends with the child, so the build can still fork.
     """
     child = os.fork()
     if child == 0:
@@ -120,7 +120,7 @@ def _while_the_build_loads(work: Callable[[], None]) -> None:
         raise click.exceptions.Exit(code if code > 0 else 128 - code)  # negative for a signal
 
 
-def _settings(context: click.Context, option: object, pairs: tuple[str, ...]) -> dict[str, Any]:
+def _settings(ctx: click.Context, param: click.Parameter, pairs: tuple[str, ...]) -> dict[str, Any]:
     """A value is JSON where that reads back as it was typed, so `3` is a number and `1.10` text."""
     settings: dict[str, Any] = {}
     for pair in pairs:

@@ -5,6 +5,7 @@ from functools import partial
 
 from evalpress.analysis.comparison import MOVES, Comparison
 from evalpress.analysis.differences import Differences
+from evalpress.analysis.measures import PASS_RATE
 from evalpress.analysis.score_format import ScoreFormat
 from evalpress.cli.terminal.console import out
 from evalpress.cli.terminal.differences import difference_lines
@@ -13,7 +14,7 @@ from evalpress.i18n import ENGLISH
 from evalpress.phrases import say
 from evalpress.scoring.meaning import config_line
 
-_LISTS = ("fixed", "broken", "improved", "worsened")
+_VERDICT_LISTS, _SCORE_LISTS = ("fixed", "broken"), ("improved", "worsened")
 _LEFT_OUT = ("added", "removed", "edited", "rechecked", "errored", "skipped")
 _MOST_NAMED = 8
 _TESTS = {"mcnemar": "exact McNemar test", "permutation": "paired permutation test"}
@@ -34,10 +35,11 @@ def _lines(found: Comparison) -> Iterator[str]:
     if found.delta is not None:
         yield _change(found)
     yield f"{_facts(found)} {_verdict(found)}".lstrip()
-    # For a pass rate, improved and worsened only repeat fixed and broken.
-    names = (_LISTS[:2] if found.key == "pass_rate" else _LISTS) + _LEFT_OUT
+    names: tuple[str, ...] = _VERDICT_LISTS + _SCORE_LISTS + _LEFT_OUT
     if found.after.spending(found.key):
-        names = _LISTS[2:] + _LEFT_OUT
+        names = _SCORE_LISTS + _LEFT_OUT
+    elif found.key == PASS_RATE:  # improved and worsened would only repeat fixed and broken
+        names = _VERDICT_LISTS + _LEFT_OUT
     if rows := [_cases(found, name) for name in names if getattr(found, name)]:
         yield ""
         yield from table(rows, right={1})

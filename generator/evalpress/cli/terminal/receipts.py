@@ -37,11 +37,8 @@ def print_ingest(receipts: Iterable[Receipt], catalog: Catalog, *, dry_run: bool
             bad_files += 1
             report_error(receipt.error)
         elif receipt.passed_over:
-            tell(
-                mask_text(
-                    f"{receipt.path}: passed over: {receipt.passed_over}", catalog.config.privacy
-                )
-            )
+            line = f"{receipt.path}: passed over: {receipt.passed_over}"
+            tell(mask_text(line, catalog.config.privacy))
         else:
             added += len(receipt.added)
             _print_receipt(receipt, catalog, dry_run)
@@ -184,15 +181,16 @@ def _line(summary: Summary) -> str:
 
 def _preview(case: Result) -> None:
     out(f"  {case.id}: {case.status}", bold=True)
+    points = None
+    if case.score is not None and case.max is not None:
+        points = f"{case.score:g}/{case.max:g}"
     shown = {
         "category": case.category,
         "input": case.input,
         "expected": case.expected,
         "output": case.output,
         "error": case.error,
-        "points": None
-        if case.score is None or case.max is None
-        else f"{case.score:g}/{case.max:g}",
+        "points": points,
         "metrics": ", ".join(f"{name} {value:g}" for name, value in case.metrics.items()),
         "latency": None if case.latency_ms is None else f"{case.latency_ms:g} ms",
     }

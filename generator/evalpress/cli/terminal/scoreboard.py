@@ -167,10 +167,8 @@ def _breakdown(run: Run, summary: Summary, most: int | None) -> Iterator[Line]:
     if key is None or not summary.outcomes:
         return
     if len(categories) > 1:
-        title, groups = (
-            "category",
-            [(name or "(none)", found) for name, found in categories.items()],
-        )
+        title = "category"
+        groups = [(name or "(none)", found) for name, found in categories.items()]
     elif most is None or len(run.cases) <= most:
         cases = zip(run.cases, summary.outcomes.values(), strict=True)
         title, groups = "case", [(_name(result), [outcome]) for result, outcome in cases]
@@ -270,8 +268,10 @@ def _section(title: str, lines: list[Line], total: int) -> Iterator[Line]:
 
 def _filled(score: Measure | None, summary: Summary) -> float | None:
     """How much of a bar the score fills. A number on an unknown scale gets no bar."""
-    if score is None or score.kind == "share":
-        return score.value if score else None
+    if score is None:
+        return None
+    if score.kind == "share":
+        return score.value
     scale = summary.scorer(score.key).scale
     if scale and scale[1] > scale[0]:
         return (score.value - scale[0]) / (scale[1] - scale[0])

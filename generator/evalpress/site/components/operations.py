@@ -105,10 +105,10 @@ class OperationTables:
             partly = 0 < known < found.cases
             return language.ngettext("%(num)s case", "%(num)s cases", known) if partly else ""
 
-        figures = [
-            Figure(language.duration(found.latency(p)), None, over(len(found.times) * (p == 50)))
-            for p in _PERCENTILES
-        ]
+        figures = []
+        for percent in _PERCENTILES:
+            detail = over(len(found.times)) if percent == 50 else ""  # once is enough
+            figures.append(Figure(language.duration(found.latency(percent)), None, detail))
         split = found.known["input_tokens"] == found.known["output_tokens"] == found.known["tokens"]
         for name in _AMOUNTS:
             spell = language.money if name == "cost" else language.number

@@ -75,17 +75,16 @@ def profile(site: Site, summary: Summary, previous: Summary | None) -> list[Cate
 
 def _key_by_case(summary: Summary) -> str | None:
     """The headline, unless that is known only for the run as a whole."""
-    keys = (summary.headline_key, *summary.measures) if summary.headline_key else ()
-    if summary.headline is None:  # such as one that a failing judge left without a value
+    if not summary.headline_key or summary.headline is None:  # a failing judge may leave no value
         return None
+    keys = (summary.headline_key, *summary.measures)
     return next((key for key in keys if summary.measures[key].cases and summary.outcomes), None)
 
 
 def strips(site: Site, summary: Summary) -> list[Strip]:
     """Every verdict at a glance, while they are few enough to take in."""
-    if summary.cases > _MOST_CELLS or not any(
-        o.status != "unscored" for o in summary.outcomes.values()
-    ):
+    outcomes = summary.outcomes.values()
+    if summary.cases > _MOST_CELLS or all(outcome.status == "unscored" for outcome in outcomes):
         return []
     key = POINTS if summary.headline_key == POINTS else PASS_RATE
     return [
@@ -99,10 +98,8 @@ def spread_lists(site: Site, summary: Summary) -> Lists[Outcome]:
     run, language = summary.run, site.language
     about = excerpt(str(summary.series), 60), language.moment(run.started_at)
     title = " · ".join((language.gettext("How the scores are spread"), *about))
-    url_of, line = (
-        partial(urls.listed, run.suite, run.id, "spread"),
-        partial(case_line, site, summary),
-    )
+    url_of = partial(urls.listed, run.suite, run.id, "spread")
+    line = partial(case_line, site, summary)
     return Lists(site, run.suite, title, f"{urls.run(run)}#spread", url_of, line)
 
 

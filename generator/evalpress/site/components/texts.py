@@ -121,6 +121,5 @@ def full_text(result: Result) -> bytes:
     parts = [(message.role, message.content) for message in result.messages]
     parts += [("input", result.input or ""), *(("context", text) for text in result.context)]
     parts += [("expected", result.expected or ""), ("output", result.output or "")]
-    return "\n\n".join(f"--- {name} ---\n{text}" for name, text in parts if text).encode(
-        "utf-8-sig"
-    )
+    sections = [f"--- {name} ---\n{text}" for name, text in parts if text]
+    return "\n\n".join(sections).encode("utf-8-sig")

@@ -232,9 +232,9 @@ class _TrendBuilder:
         file = urls.suite(suite, f"{stem}.{quantity.file}.svg")
         heading = f"{site.config.suite(suite).title or suite}: {quantity.title}"
         link = site.download(trend, file, heading, map(str, self.series))
-        return (
-            main_chart(site, trend) if main else site.chart(replace(trend, size="small"))
-        ) + link
+        if main:
+            return main_chart(site, trend) + link
+        return site.chart(replace(trend, size="small")) + link
 
     def _points(self, quantity: _Quantity, series: Series, main: bool) -> tuple[Point, ...]:
         points = []
@@ -280,8 +280,8 @@ class _TrendBuilder:
                 if _checker_changed(was, now):
                     yield Mark(after.id, gettext("checker changed"), _CHECKER)
             for run in runs:
-                if label := states.get(gate_standing(self.site, run).state or "", ""):
-                    yield Mark(run.id, label, _GATE)
+                if (state := gate_standing(self.site, run).state) in states:
+                    yield Mark(run.id, states[state], _GATE)
 
     def _events(self, marks: list[Mark]) -> tuple[Event, ...]:
         x, here = {run.id: x for run, x in self.x.items()}, urls.suite(self.timeline.suite)
