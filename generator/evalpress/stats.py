@@ -206,7 +206,7 @@ def macro_flip(first: Choices, second: Choices, which: int) -> float:
     def score(counts: "Floats") -> "Floats":
         right, expected, predicted = np.split(counts, 3, axis=1)
         whole = (predicted, expected, (expected + predicted) / 2)[which]
-        return _divide(_divide(right, whole).sum(1), (expected + predicted > 0).sum(1))
+        return _divide(_divide(right, whole).sum(1), (expected + predicted > 0).sum(1) * 1.0)
 
     before, after = tally(first), tally(second)
     moves = [tally([b]) - tally([a]) for a, b in zip(first, second, strict=True) if a != b]

@@ -75,6 +75,14 @@ def test_a_case_can_be_marked_after_its_run_was_stored(started):
     assert started.json("show")["known_failures"] == 1
 
 
+def test_a_decision_marks_no_other_run_of_the_same_time_and_model(evalpress):
+    store(make_run("PP", variant="a"))
+    gated, other = store(make_run("FP", 2, variant="a"), make_run("FP", 2, variant="b"))
+    write_suite(evalpress, size=2, c0={"known": "Waiting for a fix"})
+    evalpress("gate", gated.id)
+    assert [evalpress.json("show", run.id)["known_failures"] for run in (gated, other)] == [1, 0]
+
+
 def test_a_run_is_not_counted_as_known_once_the_gate_held_it_against_it(started):
     ingest(started, "F", 2)
     write_suite(started)

@@ -532,7 +532,7 @@ def _joined(changes: list[Change]) -> Change:
 
 def _small_steps_as_drifts(changes: list[Change], table: Table) -> list[Change]:
     """Join many small steps in a row and one way: cases that break one by one are a drift too."""
-    few = max(1, np.count_nonzero(~np.isnan(table.values), axis=0).max() // 20)
+    few = max(1, int(np.count_nonzero(~np.isnan(table.values), axis=0).max()) // 20)
 
     def kind(change: Change) -> tuple[int, bool]:
         return change.sign, change.is_drift or 0 < len(change.rows) <= few
@@ -580,4 +580,4 @@ def _standard_errors(before: Array, after: Array) -> Array:
     squares = np.nanvar(before, axis=1) * was + np.nanvar(after, axis=1) * now
     errors = np.sqrt(squares / np.maximum(was + now - 2, 1) * (1 / was + 1 / now))
     rounding = 1e-9 * np.abs(mean_of_known(before))
-    return np.where(np.minimum(was, now) >= LEAST_RUNS, errors + rounding, np.inf)
+    return np.asarray(np.where(np.minimum(was, now) >= LEAST_RUNS, errors + rounding, np.inf))

@@ -31,12 +31,12 @@ class FileHashes:
         """Return the SHA-256 of the file's content."""
         stat = path.stat()
         state = stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino
-        entry = self._known.get(str(path))
+        entry = self._known.get(path.name)
         if entry is None or entry[0] != state:
             with path.open("rb", 0) as stream:
                 entry = state, hashlib.file_digest(stream, "sha256").digest()
         if max(stat.st_mtime_ns, stat.st_ctime_ns) < self._settled_before:
-            self._seen[str(path)] = entry
+            self._seen[path.name] = entry
         return entry[1]
 
     def save(self) -> None:

@@ -157,6 +157,7 @@ class History:
         folder, family = self.file(run).family
         paths = sorted(folder.glob(f"{family}*.{Decision.kind}.json"))
         decisions = [codec.decode(Decision, path.read_bytes(), path) for path in paths]
+        decisions = [made for made in decisions if self._is_scoring_of(made.run, run)]
         if not decisions:
             return run
         cases = {case.id: case for case in run.cases}
@@ -179,6 +180,13 @@ class History:
     def sides_by_family(self) -> dict[Family, list[Path]]:
         """Return the files that stand beside the runs."""
         return self.listing().sides_by_family
+
+    def _is_scoring_of(self, run_id: str, run: Run) -> bool:
+        """Whether that id has this run's answers. Another run may have the same time and model."""
+        if run_id == run.id:
+            return True
+        path = self._path(run.suite, run_id, "json")
+        return path.exists() and self._lineage(RunFile(path).load())[-1] == self._lineage(run)[-1]
 
     def _lineage(self, run: Run) -> list[str]:
         ids = [run.id]
