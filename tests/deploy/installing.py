@@ -67,14 +67,19 @@ class Environment:
 
 
 def _needed(requirements):
-    found, waiting = {}, []
-    for need in map(Requirement, requirements):
-        waiting += [(need.name, extra) for extra in ("", *need.extras)]
+    found, waiting = {}, _that_apply(requirements, extra="")
     while waiting:
         if (wanted := waiting.pop()) in found:
             continue
         found[wanted] = metadata.distribution(wanted[0])
-        for need in map(Requirement, found[wanted].requires or ()):
-            if not need.marker or need.marker.evaluate({"extra": wanted[1]}):
-                waiting += [(need.name, extra) for extra in ("", *need.extras)]
+        waiting += _that_apply(found[wanted].requires or (), extra=wanted[1])
     return found
+
+
+def _that_apply(requirements, extra):
+    """Each (package, extra) that this Python needs."""
+    wanted = []
+    for need in map(Requirement, requirements):
+        if not need.marker or need.marker.evaluate({"extra": extra}):
+            wanted += [(need.name, its_extra) for its_extra in ("", *need.extras)]
+    return wanted
