@@ -69,6 +69,13 @@ def test_a_picture_is_stored_once_however_it_is_named(evalpress):
     assert "media file" not in ingest(evalpress, case("lamp.jpg"), day=2)[1]
 
 
+@pytest.mark.parametrize("encode", [base64.b64encode, base64.urlsafe_b64encode])
+def test_both_base64_alphabets_give_the_same_picture(evalpress, encode):
+    assert base64.b64encode(picture()) != base64.urlsafe_b64encode(picture())
+    ingest(evalpress, case(f"data:image/png;base64,{encode(picture()).decode()}"))
+    assert list(stored_files().values()) == [picture()]
+
+
 def test_another_picture_makes_another_case(evalpress):
     colours = ("red", "red", "blue")
     keys = []

@@ -160,7 +160,8 @@ def _decode(data_url: str) -> bytes:
     if not header.endswith(";base64"):
         return unquote_to_bytes(payload)
     try:
-        return base64.b64decode(payload + "==", altchars=b"-_")
+        # Either alphabet is found. With `altchars`, a later Python will drop each + and /.
+        return base64.b64decode(payload.replace("-", "+").replace("_", "/") + "==")
     except (binascii.Error, ValueError):
         raise NotStorable(phrase("media.unreadable")) from None
 

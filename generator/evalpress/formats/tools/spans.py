@@ -49,7 +49,8 @@ def plain_id(written: str | None) -> str:
         return match[1].replace("-", "").lower().lstrip("0")
     if written.endswith("="):
         with suppress(ValueError):
-            return base64.b64decode(written, altchars=b"-_").hex().lstrip("0")
+            standard = written.replace("-", "+").replace("_", "/")
+            return base64.b64decode(standard).hex().lstrip("0")
     return written
 
 
