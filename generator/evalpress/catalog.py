@@ -25,6 +25,7 @@ from evalpress.schema.tombstone import Tombstone
 
 AnySide = TypeVar("AnySide", bound=Side)
 _RUNS_SEARCHED_FOR_WORTHS = 10
+_SMALL_RUN_BYTES = 2_000_000
 
 
 class Catalog:
@@ -157,7 +158,9 @@ class Catalog:
         """Before any other use: parse the runs that the cache lacks, with a parallel `map`."""
         missing = [run for run in self._stored_runs if not run.has_results()]
         tasks = [(self.project, self.config, run.file, run.stamp) for run in missing]
-        for _ in parallel_map(_fill, tasks):
+        # A worker costs more than one small run does. But it gives a large run's memory back.
+        is_little = len(missing) == 1 and missing[0].file.path.stat().st_size < _SMALL_RUN_BYTES
+        for _ in (map if is_little else parallel_map)(_fill, tasks):
             pass
 
     def _search(self, runs: Sequence[Summary]) -> list[Finding]:

@@ -214,7 +214,7 @@ class CachedRun:
         }
         if with_results:
             lines = (result.model_dump_json(exclude_unset=True) + "\n" for result in run.cases)
-            parts["results"] = "".join(lines).encode()
+            parts["results"] = b"".join(line.encode() for line in lines)
         return parts
 
     def _save(self, parts: dict[Part, bytes]) -> None:

@@ -289,7 +289,7 @@ class Exported:
 
 def _as_json(value: Any) -> Any:
     """Tuples become lists, so that a record equals the command's JSON when that is parsed."""
-    if value is None or isinstance(value, str | int | float):
+    if value is None or isinstance(value, (str, int, float)):
         return value
     if isinstance(value, Mapping):
         return {key: _as_json(item) for key, item in value.items()}

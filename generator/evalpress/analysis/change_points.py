@@ -562,7 +562,9 @@ def _with_evidence(change: Change, changes: list[Change], table: Table) -> Chang
     before, after = table.values[shared, start:first], table.values[shared, last:stop]
     rows = np.flatnonzero(shared)
     moves = change.sign * (mean_of_known(after) - mean_of_known(before))
-    is_listed = np.isin(rows, change.rows) | (moves > 4 * _standard_errors(before, after))
+    is_listed = moves > 4 * _standard_errors(before, after)
+    for row in change.rows:
+        is_listed |= rows == row
     by_size = np.argsort(-moves.round(9), kind="stable")
     return replace(
         change,
@@ -577,7 +579,11 @@ def _with_evidence(change: Change, changes: list[Change], table: Table) -> Chang
 def _standard_errors(before: Array, after: Array) -> Array:
     """Return that of each row's move. It is infinite where a side has too few values to tell."""
     was, now = (np.count_nonzero(~np.isnan(side), axis=1) for side in (before, after))
-    squares = np.nanvar(before, axis=1) * was + np.nanvar(after, axis=1) * now
+    squares = _sum_of_squares(before) + _sum_of_squares(after)
     errors = np.sqrt(squares / np.maximum(was + now - 2, 1) * (1 / was + 1 / now))
     rounding = 1e-9 * np.abs(mean_of_known(before))
     return np.asarray(np.where(np.minimum(was, now) >= LEAST_RUNS, errors + rounding, np.inf))
+
+
+def _sum_of_squares(values: Array) -> Array:
+    return np.asarray(np.nansum((values - mean_of_known(values)[:, None]) ** 2, axis=1))

@@ -264,17 +264,21 @@ class _Followed:
         # Before its first answer and after its last, a case may not have been in the suite.
         has_begun = known.cumsum(axis=1) > 0
         goes_on = known[:, ::-1].cumsum(axis=1)[:, ::-1] > 0
-        in_suite = has_begun & goes_on
-        worst_of = np.nanmin if change.sign > 0 else np.nanmax
-        worst = worst_of(own, axis=1, keepdims=True) if self.key in AMOUNTS else worst_of(values)
+        missing = has_begun & goes_on & ~known
+        tables = [own]
+        if missing.any():
+            worst_of = np.nanmin if change.sign > 0 else np.nanmax
+            is_amount = self.key in AMOUNTS
+            worst = worst_of(own, axis=1, keepdims=True) if is_amount else worst_of(values)
+            tables.append(np.where(missing, worst, own))
         gains = []
-        for table in (own, np.where(in_suite & ~known, worst, own)):
+        for table in tables:
             before, after = (
                 _level(self.key, table[:, side.start : side.stop], weights[rows])
                 for side in (change.before, change.after)
             )
             gains.append(change.sign * (after - before))
-        return gains[1] >= gains[0] / 2
+        return gains[-1] >= gains[0] / 2
 
 
 _WHOLE_RUN = ""  # no case has this id

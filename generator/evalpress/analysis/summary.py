@@ -22,7 +22,7 @@ from evalpress.analysis.outcome import Outcome, current_name, outcome_of
 from evalpress.analysis.repeats import Repeats, repeats_of
 from evalpress.analysis.usage import SPENDING, Spending, Usage, asked, cost_of, usage_of
 from evalpress.config import Config
-from evalpress.schema import Run, RunHeader, Scorer, Status
+from evalpress.schema import Run, RunHeader, Scorer, Status, digest
 from evalpress.scoring.meaning import meanings
 
 MOST_ERRORS = 0.1
@@ -64,6 +64,9 @@ class Summary:
     has_media: bool = False
     has_documents: bool = False
     answered_by: dict[str, int] = field(default_factory=dict)  # the cases that each model answered
+    # These two spare loading the outcomes. `cases` also counts those known only from totals.
+    outcome_count: int = 0
+    cases_key: str = ""  # equal where two runs have the same cases
     # Called on first use, since a list of runs needs no outcomes and the gate needs only a few.
     read_outcomes: Callable[[], dict[str, Outcome]] = dict
 
@@ -151,6 +154,8 @@ def summarise(run: Run, config: Config, precedent: Precedent | None = None) -> S
         run=run.header(),
         series=Series(model, run.variant),
         read_outcomes=outcomes.copy,
+        outcome_count=len(outcomes),
+        cases_key=digest(sorted(outcomes)),
         cases=cases,
         counts=counts,
         repeats=repeats_of(run.cases),

@@ -26,6 +26,7 @@ class Timeline:
         self.runs = sorted((family[-1] for family in families.values()), key=self.order)
         self.series: dict[Series, list[Summary]] = {}
         self._place: dict[str, int] = {}
+        self._runs_by_keys: dict[frozenset[str], tuple[Summary, ...]] = {}
         for summary in self.runs:
             series = self.series.setdefault(summary.series, [])
             self._place[summary.id] = len(series)
@@ -70,11 +71,26 @@ class Timeline:
     @cached_property
     def cases(self) -> list[str]:
         """Every case that any run has or had, those of the newest run first."""
-        return list(dict.fromkeys(chain.from_iterable(run.outcomes for run in self.runs[::-1])))
+        return list(dict.fromkeys(chain.from_iterable(run.outcomes for run in self._examples)))
+
+    def runs_with(self, case: str) -> tuple[Summary, ...]:
+        """The runs that have the case, oldest first."""
+        keys = frozenset(run.cases_key for run in self._examples if case in run.outcomes)
+        if keys not in self._runs_by_keys:
+            self._runs_by_keys[keys] = tuple(run for run in self.runs if run.cases_key in keys)
+        return self._runs_by_keys[keys]
 
     def appearances(self, case: str) -> list[Appearance]:
         """The case's results, oldest first."""
-        return [(run, outcome) for run in self.runs if (outcome := run.outcomes.get(case))]
+        return [(run, run.outcomes[case]) for run in self.runs_with(case)]
+
+    @cached_property
+    def _examples(self) -> list[Summary]:
+        """The newest run with each set of cases, newest first. The others need not be loaded."""
+        newest: dict[str, Summary] = {}
+        for run in reversed(self.runs):
+            newest.setdefault(run.cases_key, run)
+        return list(newest.values())
 
     @cached_property
     def latest(self) -> dict[Series, Summary]:

@@ -26,6 +26,8 @@ def printable(text: object) -> str:
 
 def without_ci_commands(text: str) -> str:
     """Return the text with a space inside whatever a CI runner would take for a command."""
+    if "::" not in text and "##" not in text:  # the pattern is slow on a long list
+        return text
     return _CI_COMMAND.sub(r"\g<0> ", text)
 
 

@@ -71,7 +71,7 @@ def build(
 
             ledger = kept | fresh
             files = _distinct_files(ledger)
-            _check_links(earlier, kept, fresh)
+            _check_links(files, earlier, kept, fresh)
             output.publish(files)
         save_ledger(ledger_path, ledger)
         prune_cache(project)
@@ -158,13 +158,13 @@ def _distinct_files(ledger: Ledger) -> list[str]:
     return files
 
 
-def _check_links(earlier: Ledger, kept: Ledger, fresh: Ledger) -> None:
-    offered: set[str] = set()
+def _check_links(files: list[str], earlier: Ledger, kept: Ledger, fresh: Ledger) -> None:
+    offered = set(files)
     for record in (kept | fresh).values():
-        offered.update(record.offers)
+        offered.update(record.anchors)
     gone: set[str] = set()
     for name in earlier.keys() - kept.keys():
-        gone.update(set(earlier[name].offers) - offered)
+        gone.update({*earlier[name].files, *earlier[name].anchors} - offered)
     # Kept pages were checked when they were made, and stay right unless an address has gone.
     suspects = list(fresh.values())
     if any("#" not in address for address in gone):

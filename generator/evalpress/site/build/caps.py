@@ -88,7 +88,7 @@ def _rate(
     earlier, recent = runs[:-_RECENT_RUNS], runs[-_RECENT_RUNS:]
     added: float = _total((ledger[name] for name, job in jobs.items() if job.run in recent), unit)
     if unit == "files":
-        added += sum(len(run.outcomes) for run in recent) / RESULTS_ON_AN_EARLIER_PAGE
+        added += sum(run.outcome_count for run in recent) / RESULTS_ON_AN_EARLIER_PAGE
     else:
         added *= 1 + _CASE_PAGES_SHARE
     if new_media := media_names(recent) - media_names(earlier):

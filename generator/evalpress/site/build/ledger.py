@@ -124,8 +124,8 @@ class JobRecord:
         return _unpack(self.packed_files)
 
     @property
-    def offers(self) -> list[str]:
-        return self.files + _unpack(self.packed_anchors)
+    def anchors(self) -> list[str]:
+        return _unpack(self.packed_anchors)
 
     def broken_links(self, offered: set[str]) -> list[tuple[str, str]]:
         """Each (page, target) whose target is not among the addresses offered."""

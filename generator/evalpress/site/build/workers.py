@@ -27,7 +27,7 @@ def cores() -> int:
 
 def in_parallel(work: Callable[[Task], Done], tasks: Sequence[Task]) -> Iterator[Done]:
     """Like `map`. Forked workers inherit this process's state, and spawned ones start empty."""
-    if len(tasks) < 2 or multiprocessing.parent_process():
+    if not tasks or multiprocessing.parent_process():
         yield from map(work, tasks)
         return
     context = multiprocessing.get_context(_START_METHOD)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from math import ceil
 from typing import NamedTuple
 
@@ -54,29 +54,30 @@ def jobs(site: Site) -> Iterator[Job]:
         if len(timeline.runs) <= _LATEST_OF_A_SERIES:
             continue
         for case in cases:
-            earlier, _ = _split(timeline.appearances(case))
-            for number, stretch in enumerate(earlier, 2):
-                inputs = "".join(site.stamps(*(run for run, _ in stretch)))
+            earlier, _ = _split(timeline.runs_with(case))
+            for number, runs in enumerate(earlier, 2):
+                inputs = "".join(site.stamps(*runs))
                 make = partial(_earlier_page, site, suite, case, number)
                 yield Job(f"earlier {suite}/{number}/{case}", inputs, make)
 
 
-def _split(history: list[Appearance]) -> tuple[list[list[Appearance]], list[Appearance]]:
-    """Return the results of each earlier page, oldest first, and those of the first page.
+@lru_cache(maxsize=1)  # neighbouring cases are mostly in the same runs
+def _split(history: tuple[Summary, ...]) -> tuple[list[list[Summary]], list[Summary]]:
+    """Return the runs of each earlier page of a case, oldest first, and those of its first page.
 
     The first page has the latest of each series, and apart from them those of its other branches.
     """
     rows: dict[tuple[Series, bool], list[Summary]] = {}
-    for run, _ in history:
+    for run in history:
         rows.setdefault((run.series, run.set_aside == "branch"), []).append(run)
     most = max(min(_LATEST_OF_A_SERIES, _MOST_LATEST // len(rows)), 1)
     step = ceil(most / 3)
     moved: set[Summary] = set()
     for runs in rows.values():
         moved.update(runs[: step * ceil(max(len(runs) - most, 0) / step)])
-    earlier, size = [one for one in history if one[0] in moved], RESULTS_ON_AN_EARLIER_PAGE
+    earlier, size = [run for run in history if run in moved], RESULTS_ON_AN_EARLIER_PAGE
     pages = [earlier[start : start + size] for start in range(0, len(earlier), size)]
-    return pages, [one for one in history if one[0] not in moved]
+    return pages, [run for run in history if run not in moved]
 
 
 def _without_branches(history: Sequence[Appearance]) -> Sequence[Appearance]:
@@ -94,7 +95,8 @@ def _first_pages(site: Site, timeline: Timeline, cases: list[str]) -> Iterator[F
     suite, clock = timeline.suite, Clock(site.language, timeline.runs)
     for case in cases:
         every = timeline.appearances(case)
-        earlier, recent = _split(every)
+        earlier, runs = _split(timeline.runs_with(case))
+        recent = [(run, run.outcomes[case]) for run in runs]
         history = _without_branches(every)
         latest = site.catalog.result(*history[-1])
         title, texts = heading_of(latest), Texts(20_000)
@@ -108,7 +110,7 @@ def _first_pages(site: Site, timeline: Timeline, cases: list[str]) -> Iterator[F
             section="cases",
             sheet=sheet,
             earlier_pages=[
-                EarlierPage(sheet.url_of(number), stretch[0][0], stretch[-1][0])
+                EarlierPage(sheet.url_of(number), stretch[0], stretch[-1])
                 for number, stretch in enumerate(earlier, 2)
             ],
             clock=clock,
@@ -137,19 +139,20 @@ def _first_pages(site: Site, timeline: Timeline, cases: list[str]) -> Iterator[F
 
 def _earlier_page(site: Site, suite: str, case: str, number: int) -> Iterator[File]:
     """It may read only its own results, which are its job's inputs."""
-    stretch = _split(site.suites[suite].appearances(case))[0][number - 2]
+    runs = _split(site.suites[suite].runs_with(case))[0][number - 2]
+    stretch = [(run, run.outcomes[case]) for run in runs]
     own = _without_branches(stretch)
     yield site.render(
         "case_earlier.html",
         urls.case(suite, case, number),
         suite=suite,
         section="cases",
-        clock=Clock(site.language, [run for run, _ in stretch]),
+        clock=Clock(site.language, runs),
         case=case,
         title=heading_of(site.catalog.result(*own[-1])),
         results=len(stretch),
-        first=stretch[0][0],
-        last=stretch[-1][0],
+        first=runs[0],
+        last=runs[-1],
         edited=len({outcome.case_key for _, outcome in own}) > 1,
         before_url=urls.case(suite, case, number - 1) if number > 2 else None,
         **_results(site, stretch),

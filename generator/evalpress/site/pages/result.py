@@ -123,7 +123,7 @@ def jobs(site: Site) -> Iterator[Job]:
             if urls.group_count(timeline.suite, summary.started_at, site.config):
                 yield Job(name, inputs, partial(_grouped_pages, site, summary), summary)
                 continue
-            for chunk in chunks(len(summary.outcomes)):
+            for chunk in chunks(summary.outcome_count):
                 make = partial(_own_pages, pages_of, summary, chunk)
                 yield Job(f"{name}/{chunk.start}", inputs, make, summary)
 
