@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from evalpress.analysis.columns import AMOUNTS, Columns
+from evalpress.analysis.columns import AMOUNTS, Columns, sharing_names
 from evalpress.analysis.differences import Differences, between_runs, is_same_commit
 from evalpress.analysis.measures import POINTS
 from evalpress.analysis.outcome import Outcome
@@ -165,7 +165,7 @@ class Catalog:
 
     def _search(self, runs: Sequence[Summary]) -> list[Finding]:
         def search() -> list[Finding]:
-            return search_window(runs, [self.columns(run) for run in runs])
+            return search_window(runs, sharing_names(map(self.columns, runs)))
 
         return self._cache.findings([self.stamp(run) for run in runs], search)
 

@@ -5,6 +5,7 @@ Users' scripts read these keys: add some, never rename one.
 
 from __future__ import annotations
 
+import codecs
 import csv
 import io
 import json
@@ -326,12 +327,14 @@ def json_lines(records: Iterable[Mapping[str, object]]) -> bytes:
 
 def csv_bytes(rows: Sequence[Mapping[str, object]], *, for_excel: bool = True) -> bytes:
     """Every column that any row has. For Excel, a byte order mark says that this is UTF-8."""
-    text = io.StringIO()
-    if columns := _columns(rows):
-        writer = csv.writer(text)
-        writer.writerow(map(inert, columns))
-        writer.writerows([inert(row.get(name)) for name in columns] for row in rows)
-    return text.getvalue().encode("utf-8-sig" if for_excel else "utf-8", "replace")
+    data = io.BytesIO()  # a `StringIO` would take four bytes a character
+    data.write(codecs.BOM_UTF8 if for_excel else b"")
+    with io.TextIOWrapper(data, "utf-8", "replace", newline="", write_through=True) as text:
+        if columns := _columns(rows):
+            writer = csv.writer(text)
+            writer.writerow(map(inert, columns))
+            writer.writerows([inert(row.get(name)) for name in columns] for row in rows)
+        return data.getvalue()
 
 
 def inert(cell: AnyCell) -> AnyCell | str:

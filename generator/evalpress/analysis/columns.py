@@ -1,8 +1,8 @@
 """A run's numbers, case by case: all that following a long series needs, and quick to load."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 from evalpress.analysis.measures import readings
 from evalpress.analysis.outcome import Outcome
@@ -40,6 +40,16 @@ def columns_of(summary: Summary) -> Columns:
             columns.values[key] = [by_case.get(case) for case in columns.cases]
     _add_amounts(columns, answered)
     return columns
+
+
+def sharing_names(series: Iterable[Columns]) -> list[Columns]:
+    """Return the same columns in a third of the memory: most runs have the cases of the last."""
+    kept: list[Columns] = []
+    for own in series:
+        if kept and own.checked == kept[-1].checked:
+            own = replace(kept[-1], values=own.values, weights=own.weights)
+        kept.append(own)
+    return kept
 
 
 def number_of(*parts: object) -> int:

@@ -26,6 +26,7 @@ from evalpress.site.context import Site
 from evalpress.site.text.excerpt import excerpt
 
 _MOST_ROWS = 100
+_RESULTS_AT_ONCE = 5000  # a very large run would not fit in memory twice
 _PERCENTILES = {50: N_("Median time"), 90: N_("p90"), 95: N_("p95")}
 _AMOUNTS: dict[Amount, str] = {
     "input_tokens": N_("Tokens in"),
@@ -170,23 +171,24 @@ def of_run(site: Site, summary: Summary, run: Run) -> OperationsPanel | None:
 
 
 def of_models(site: Site, timeline: Timeline) -> OperationsPanel | None:
-    """Each model's latest run, read one at a time."""
+    """Each model's latest run."""
     gettext = site.language.gettext
     pools: dict[str, dict[str | None, tuple[Usage, list[tuple[str, str]]]]] = {
         way: {} for way in _WAYS
     }
     for series, summary in timeline.latest.items():
-        results, whole = asked(site.catalog.results(summary)), Usage()
-        whole.add(results)
-        if not _has_figures(whole):
+        if not _has_figures(summary.usage):
             continue
         source = excerpt(str(series), 60), f"{urls.run(summary.run)}#operations"
-        pools["model"][str(series)] = whole, [source]
-        for way in ("provider", "feature"):
-            for name, members in grouped(results, _keys(summary.run)[way]).items():
-                operations, sources = pools[way].setdefault(name, (Usage(), []))
-                operations.add(members)
-                sources.append(source)
+        pools["model"][str(series)] = summary.usage, [source]
+        for start in range(0, summary.outcome_count, _RESULTS_AT_ONCE):
+            results = asked(site.catalog.results(summary, start, start + _RESULTS_AT_ONCE))
+            for way in ("provider", "feature"):
+                for name, members in grouped(results, _keys(summary.run)[way]).items():
+                    operations, sources = pools[way].setdefault(name, (Usage(), []))
+                    operations.add(members)
+                    if source not in sources:
+                        sources.append(source)
     breakdowns = []
     for way, pool in pools.items():
         rows = [

@@ -10,6 +10,7 @@ from evalpress import urls
 from evalpress.analysis.streaks import runs_leading_to, streak_of
 from evalpress.analysis.summary import Series, Summary
 from evalpress.analysis.timeline import Appearance, Timeline
+from evalpress.schema import digest
 from evalpress.site.components.cases import Cell, cell, keeps_flipping
 from evalpress.site.components.history import Failing, Period, failing, periods, wrong_try
 from evalpress.site.components.lists import ListPage
@@ -56,7 +57,7 @@ def jobs(site: Site) -> Iterator[Job]:
         for case in cases:
             earlier, _ = _split(timeline.runs_with(case))
             for number, runs in enumerate(earlier, 2):
-                inputs = "".join(site.stamps(*runs))
+                inputs = digest(site.stamps(*runs))
                 make = partial(_earlier_page, site, suite, case, number)
                 yield Job(f"earlier {suite}/{number}/{case}", inputs, make)
 
