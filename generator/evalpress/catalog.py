@@ -25,6 +25,7 @@ from evalpress.schema.tombstone import Tombstone
 
 AnySide = TypeVar("AnySide", bound=Side)
 _RUNS_SEARCHED_FOR_WORTHS = 10
+_MOST_RUNS_LOADED = 64
 _SMALL_RUN_BYTES = 2_000_000
 
 
@@ -96,6 +97,13 @@ class Catalog:
     ) -> Iterator[Result]:
         """A stretch of the results of `run(summary)`, read one at a time."""
         return self._runs[summary].results(start, stop)
+
+    def release_outcomes(self) -> None:
+        """If many runs' outcomes are loaded, drop them. They load again when they are used."""
+        loaded = [summary for summary in self.summaries if "outcomes" in vars(summary)]
+        if len(loaded) > _MOST_RUNS_LOADED:
+            for summary in loaded:
+                del summary.outcomes
 
     def differences(self, before: Summary, after: Summary) -> Differences:
         """What differs between two runs, with the broken cases grouped by what they share."""

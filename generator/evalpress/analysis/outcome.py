@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from evalpress.analysis.calls import calls_key, results_key, steps_key
 from evalpress.analysis.documents import documents_key
@@ -12,6 +12,8 @@ from evalpress.privacy.names import MASK
 from evalpress.schema import Result, Status
 from evalpress.schema.settings import prompt_hash
 
+CaseVerdict = Status | Literal["flaky"]  # a flaky case passed, but only when asked again
+JUDGED: tuple[CaseVerdict, ...] = ("pass", "flaky", "fail")
 _NOTHING: dict[str, Any] = {}  # shared, since most results have no metrics or ratios
 
 
@@ -49,6 +51,10 @@ class Outcome(NamedTuple):
     @property
     def judged(self) -> bool:
         return self.status in ("pass", "fail")
+
+    @property
+    def verdict(self) -> CaseVerdict:
+        return "flaky" if self.flaky else self.status
 
     @property
     def points(self) -> tuple[float, float] | None:

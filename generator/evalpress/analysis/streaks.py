@@ -1,6 +1,6 @@
 """Since when a case has been failing."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from evalpress.analysis.summary import Summary
@@ -15,28 +15,26 @@ class Streak(NamedTuple):
     last_pass: Summary | None
 
 
-def runs_leading_to(timeline: Timeline, summary: Summary) -> list[Summary]:
-    """Return the earlier runs of its series, without those of other previews.
-
-    A superseded scoring has none, since theirs may come from a later checker.
-    """
-    if timeline.newest(summary) is not summary:
-        return []
-    branch = summary.run.branch
-    return [
-        run for run in timeline.earlier(summary) if not run.set_aside or run.run.branch == branch
-    ]
-
-
-def streak_of(earlier: Sequence[Summary], summary: Summary, case: str) -> Streak | None:
+def streak_of(timeline: Timeline, summary: Summary, case: str) -> Streak | None:
     """Return the streak that ends in this run; None if the case doesn't fail in it."""
     if summary.outcomes[case].status != "fail":
         return None
     first, failures = summary, 1
-    for run in reversed(earlier):
-        outcome = run.outcomes.get(case)
-        if outcome and outcome.status == "pass":
+    for run in _runs_leading_to(timeline, summary):
+        verdict = timeline.verdict(run, case)
+        if verdict in ("pass", "flaky"):
             return Streak(first, failures, run)
-        if outcome and outcome.status == "fail":
+        if verdict == "fail":
             first, failures = run, failures + 1
     return Streak(first, failures, None)
+
+
+def _runs_leading_to(timeline: Timeline, summary: Summary) -> Iterator[Summary]:
+    """Yield the earlier runs of its series, newest first, without those of other previews.
+
+    A superseded scoring has none, since theirs may come from a later checker.
+    """
+    if timeline.newest(summary) is summary:
+        for run in reversed(timeline.earlier(summary)):
+            if not run.set_aside or run.run.branch == summary.run.branch:
+                yield run

@@ -18,7 +18,7 @@ from evalpress.analysis.measures import (
     outcomes_by_metric,
     readings,
 )
-from evalpress.analysis.outcome import Outcome, current_name, outcome_of
+from evalpress.analysis.outcome import CaseVerdict, Outcome, current_name, outcome_of
 from evalpress.analysis.repeats import Repeats, repeats_of
 from evalpress.analysis.usage import SPENDING, Spending, Usage, asked, cost_of, usage_of
 from evalpress.config import Config
@@ -29,6 +29,15 @@ MOST_ERRORS = 0.1
 _UNKNOWN_SCORER = Scorer()
 _SPENT = Scorer(direction="lower")
 SetAside = Literal["partial", "incomplete", "incomparable", "branch"]
+VERDICTS: dict[str, CaseVerdict] = {
+    "p": "pass",
+    "2": "flaky",
+    "f": "fail",
+    "e": "error",
+    "s": "skipped",
+    "u": "unscored",
+}
+_LETTERS = {verdict: letter for letter, verdict in VERDICTS.items()}
 
 
 class Series(NamedTuple):
@@ -64,9 +73,9 @@ class Summary:
     has_media: bool = False
     has_documents: bool = False
     answered_by: dict[str, int] = field(default_factory=dict)  # the cases that each model answered
-    # These two spare loading the outcomes. `cases` also counts those known only from totals.
-    outcome_count: int = 0
-    cases_key: str = ""  # equal where two runs have the same cases
+    # With these two, a case is followed through a long history without loading every outcome.
+    cases_key: str = ""  # equal where two runs have the same cases, with the same questions
+    verdicts: str = ""  # a letter for each outcome, in order of id
     # Called on first use, since a list of runs needs no outcomes and the gate needs only a few.
     read_outcomes: Callable[[], dict[str, Outcome]] = dict
 
@@ -74,6 +83,15 @@ class Summary:
     def outcomes(self) -> dict[str, Outcome]:
         """By today's name of the case, in the run's order."""
         return self.read_outcomes()
+
+    @property
+    def outcome_count(self) -> int:
+        """Unlike `cases`, it leaves out those that are known only from totals."""
+        return len(self.verdicts)
+
+    @property
+    def has_flaky(self) -> bool:
+        return _LETTERS["flaky"] in self.verdicts
 
     @property
     def id(self) -> str:
@@ -154,8 +172,8 @@ def summarise(run: Run, config: Config, precedent: Precedent | None = None) -> S
         run=run.header(),
         series=Series(model, run.variant),
         read_outcomes=outcomes.copy,
-        outcome_count=len(outcomes),
-        cases_key=digest(sorted(outcomes)),
+        cases_key=digest(sorted((case, outcome.case_key) for case, outcome in outcomes.items())),
+        verdicts="".join(_LETTERS[outcomes[case].verdict] for case in sorted(outcomes)),
         cases=cases,
         counts=counts,
         repeats=repeats_of(run.cases),

@@ -5,8 +5,8 @@ from functools import cached_property
 from itertools import chain
 
 from evalpress.analysis.measures import PASS_RATE, POINTS
-from evalpress.analysis.outcome import Outcome
-from evalpress.analysis.summary import Series, Summary
+from evalpress.analysis.outcome import CaseVerdict, Outcome
+from evalpress.analysis.summary import VERDICTS, Series, Summary
 
 Appearance = tuple[Summary, Outcome]  # a case in a run
 
@@ -71,26 +71,41 @@ class Timeline:
     @cached_property
     def cases(self) -> list[str]:
         """Every case that any run has or had, those of the newest run first."""
-        return list(dict.fromkeys(chain.from_iterable(run.outcomes for run in self._examples)))
+        return list(dict.fromkeys(chain.from_iterable(self._case_sets.values())))
 
     def runs_with(self, case: str) -> tuple[Summary, ...]:
         """The runs that have the case, oldest first."""
-        keys = frozenset(run.cases_key for run in self._examples if case in run.outcomes)
+        keys = frozenset(key for key, cases in self._case_sets.items() if case in cases)
         if keys not in self._runs_by_keys:
             self._runs_by_keys[keys] = tuple(run for run in self.runs if run.cases_key in keys)
         return self._runs_by_keys[keys]
 
-    def appearances(self, case: str) -> list[Appearance]:
-        """The case's results, oldest first."""
-        return [(run, run.outcomes[case]) for run in self.runs_with(case)]
+    def verdicts(self, case: str) -> dict[Summary, CaseVerdict]:
+        """The case's verdict in each run that has it, oldest first, without loading the runs."""
+        places = {key: cases[case][0] for key, cases in self._case_sets.items() if case in cases}
+        return {run: VERDICTS[run.verdicts[places[run.cases_key]]] for run in self.runs_with(case)}
+
+    def verdict(self, run: Summary, case: str) -> CaseVerdict | None:
+        """None if this one of `runs` lacks the case."""
+        found = self._case_sets[run.cases_key].get(case)
+        return VERDICTS[run.verdicts[found[0]]] if found else None
+
+    def was_edited(self, case: str, runs: Iterable[Summary]) -> bool:
+        """Whether the question or the expectation differs among these runs that have the case."""
+        keys = {run.cases_key for run in runs}
+        return len({self._case_sets[key][case][1] for key in keys}) > 1
 
     @cached_property
-    def _examples(self) -> list[Summary]:
-        """The newest run with each set of cases, newest first. The others need not be loaded."""
-        newest: dict[str, Summary] = {}
+    def _case_sets(self) -> dict[str, dict[str, tuple[int, str]]]:
+        """By `cases_key`, newest first: each case's place in `verdicts`, and its `case_key`."""
+        sets: dict[str, dict[str, tuple[int, str]]] = {}
         for run in reversed(self.runs):
-            newest.setdefault(run.cases_key, run)
-        return list(newest.values())
+            if run.cases_key not in sets:
+                places = {case: place for place, case in enumerate(sorted(run.outcomes))}
+                sets[run.cases_key] = {
+                    case: (places[case], outcome.case_key) for case, outcome in run.outcomes.items()
+                }
+        return sets
 
     @cached_property
     def latest(self) -> dict[Series, Summary]:

@@ -8,7 +8,7 @@ from evalpress.analysis.calls import answers_with_steps, timeline_steps
 from evalpress.analysis.differences import between_results, between_setups, short_commit
 from evalpress.analysis.documents import documents_of
 from evalpress.analysis.outcome import Outcome
-from evalpress.analysis.streaks import runs_leading_to, streak_of
+from evalpress.analysis.streaks import streak_of
 from evalpress.analysis.summary import Summary
 from evalpress.cli.terminal.console import out, printable
 from evalpress.cli.terminal.differences import difference_lines
@@ -79,7 +79,7 @@ def _history(run: views.Run, outcome: Outcome, result: Result, full: bool) -> It
     catalog, summary = run.catalog, run.summary
     timeline = catalog.timeline(summary)
     base, title = timeline.previous(summary), "the previous run"
-    streak = streak_of(runs_leading_to(timeline, summary), summary, outcome.id)
+    streak = streak_of(timeline, summary, outcome.id)
     if outcome.flaky:
         yield from ("", "Flaky: it failed, then passed when asked again.")
     if streak and (streak.last_pass or streak.failures > 1):

@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from evalpress.analysis.leaderboard import unknown_names
+from evalpress.analysis.summary import Summary
 from evalpress.catalog import Catalog
 from evalpress.errors import UserError
 from evalpress.resources import ProjectDir
@@ -106,6 +107,7 @@ class _Plan:
         self.site = Site(catalog)
         self.output = output
         self.jobs = {job.name: job for job in all_jobs(self.site)}
+        self._last_run: Summary | None = None
 
     def is_current(self, name: str, record: JobRecord) -> bool:
         """Whether what an earlier build made for this job can stay."""
@@ -115,6 +117,9 @@ class _Plan:
 
     def render(self, name: str) -> JobRecord:
         """Run a job and stage its files."""
+        if (run := self.jobs[name].run) and run is not self._last_run:
+            self._last_run = run
+            self.site.catalog.release_outcomes()  # a run's own pages need only a few others
         links, stats = Links(), []
         for file in self.site.files_of(self.jobs[name]):
             stats.append((file.path, self.output.stage(file)))

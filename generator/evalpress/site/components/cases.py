@@ -1,16 +1,15 @@
 """A result as a line in a list or a cell in a strip, and a case through a suite's runs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 from evalpress.analysis.comparison import change_of
 from evalpress.analysis.measures import PASS_RATE, POINTS
-from evalpress.analysis.outcome import Outcome
+from evalpress.analysis.outcome import JUDGED, CaseVerdict, Outcome
 from evalpress.analysis.score_format import ScoreFormat
 from evalpress.analysis.summary import Series, Summary
-from evalpress.analysis.timeline import Appearance
 from evalpress.phrases import say_failure
 from evalpress.schema import Check, Result, Status
 from evalpress.site.context import Site
@@ -118,14 +117,14 @@ def worst_first(summary: Summary, outcomes: Iterable[Outcome]) -> list[Outcome]:
     return sorted(outcomes, key=rank)
 
 
-def keeps_flipping(history: Sequence[Appearance]) -> bool:
+def keeps_flipping(case: str, verdicts: Mapping[Summary, CaseVerdict]) -> bool:
     """For some model, the verdict turned three times in its last ten runs that count."""
-    by_series: dict[Series, list[Outcome]] = {}
-    for run, outcome in history:
-        if outcome.status in ("pass", "fail") and not run.set_aside:
-            by_series.setdefault(run.series, []).append(outcome)
-    for outcomes in by_series.values():
-        pairs = pairwise(outcomes[-RECENT:])
+    by_series: dict[Series, list[Summary]] = {}
+    for run, verdict in verdicts.items():
+        if verdict in JUDGED and not run.set_aside:
+            by_series.setdefault(run.series, []).append(run)
+    for runs in by_series.values():
+        pairs = pairwise(run.outcomes[case] for run in runs[-RECENT:])
         changes = [change_of(was, now) for was, now in pairs if was.status != now.status]
         if changes.count("fixed") + changes.count("broken") >= _FLIPS:
             return True

@@ -45,7 +45,7 @@ def _text(text: str, length: int, marks: Sequence[Mark] = ()) -> Text:
 
 # Questions, and many answers, recur from run to run. Only short ones are kept, to bound memory.
 _LONGEST_KEPT = 4000
-_kept_text, _kept_diff = lru_cache(maxsize=2048)(_text), lru_cache(maxsize=2048)(word_diff)
+_kept_text, _kept_diff = lru_cache(maxsize=2048)(_text), lru_cache(maxsize=512)(word_diff)
 
 
 class Texts:

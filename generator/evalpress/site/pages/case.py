@@ -1,13 +1,15 @@
 """One case over time: its latest results, and its earlier ones on pages that seldom change."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from math import ceil
 from typing import NamedTuple
 
 from evalpress import urls
-from evalpress.analysis.streaks import runs_leading_to, streak_of
+from evalpress.analysis.outcome import JUDGED, CaseVerdict
+from evalpress.analysis.streaks import streak_of
 from evalpress.analysis.summary import Series, Summary
 from evalpress.analysis.timeline import Appearance, Timeline
 from evalpress.schema import digest
@@ -81,9 +83,13 @@ def _split(history: tuple[Summary, ...]) -> tuple[list[list[Summary]], list[Summ
     return pages, [run for run in history if run not in moved]
 
 
-def _without_branches(history: Sequence[Appearance]) -> Sequence[Appearance]:
+def _without_branches(runs: Sequence[Summary]) -> Sequence[Summary]:
     """Another branch may never be merged, so it speaks for a case only if nothing else does."""
-    return [one for one in history if one[0].set_aside != "branch"] or history
+    return [run for run in runs if run.set_aside != "branch"] or runs
+
+
+def _in_runs(case: str, runs: Iterable[Summary]) -> list[Appearance]:
+    return [(run, run.outcomes[case]) for run in runs]
 
 
 def _row_name(site: Site, run: Summary) -> Series:
@@ -95,14 +101,17 @@ def _row_name(site: Site, run: Summary) -> Series:
 def _first_pages(site: Site, timeline: Timeline, cases: list[str]) -> Iterator[File]:
     suite, clock = timeline.suite, Clock(site.language, timeline.runs)
     for case in cases:
-        every = timeline.appearances(case)
-        earlier, runs = _split(timeline.runs_with(case))
-        recent = [(run, run.outcomes[case]) for run in runs]
-        history = _without_branches(every)
-        latest = site.catalog.result(*history[-1])
+        every, verdicts = timeline.runs_with(case), timeline.verdicts(case)
+        earlier, recent_runs = _split(every)
+        recent, history = _in_runs(case, recent_runs), _without_branches(every)
+        if len(history) < len(every):
+            verdicts = {run: verdicts[run] for run in history}
+        last = history[-1]
+        latest = site.catalog.result(last, last.outcomes[case])
         title, texts = heading_of(latest), Texts(20_000)
-        statuses = [outcome.status for _, outcome in history]
-        flaky = [one for one in reversed(history) if one[1].flaky]
+        counts = Counter(verdicts.values())
+        flaky = [run for run in reversed(history) if verdicts[run] == "flaky"]
+        wrong_tries = _in_runs(case, flaky[:_MOST_TRIES])
         sheet = ListPage(recent[::-1], 1, 1 + len(earlier), partial(urls.case, suite, case))
         yield site.render(
             "case.html",
@@ -122,27 +131,27 @@ def _first_pages(site: Site, timeline: Timeline, cases: list[str]) -> Iterator[F
             expected=texts.show(latest.expected),
             attachments=gallery(site, latest.attachments),
             expected_media=gallery(site, latest.expected_media),
-            latest_url=site.result_url(*history[-1]),
+            latest_url=site.result_url(last, last.outcomes[case]),
             results=len(history),
             branch_results=len(every) - len(history),
             dropped=not any(case in run.outcomes for run in timeline.latest.values())
-            and not history[-1][0].set_aside,
-            passes=statuses.count("pass"),
-            judged=statuses.count("pass") + statuses.count("fail"),
-            failing=_failing(site, timeline, history, case),
+            and not last.set_aside,
+            passes=counts["pass"] + counts["flaky"],
+            judged=sum(counts[verdict] for verdict in JUDGED),
+            failing=_failing(site, timeline, verdicts, case),
             second_tries=len(flaky),
-            wrong_tries=[wrong_try(site, one, _LONGEST_ANSWER) for one in flaky[:_MOST_TRIES]],
-            flipping=keeps_flipping(history),
-            edited=len({outcome.case_key for _, outcome in history}) > 1,
+            wrong_tries=[wrong_try(site, one, _LONGEST_ANSWER) for one in wrong_tries],
+            flipping=keeps_flipping(case, verdicts),
+            edited=timeline.was_edited(case, history),
             **_results(site, recent),
         )
 
 
 def _earlier_page(site: Site, suite: str, case: str, number: int) -> Iterator[File]:
     """It may read only its own results, which are its job's inputs."""
-    runs = _split(site.suites[suite].runs_with(case))[0][number - 2]
-    stretch = [(run, run.outcomes[case]) for run in runs]
-    own = _without_branches(stretch)
+    timeline = site.suites[suite]
+    runs = _split(timeline.runs_with(case))[0][number - 2]
+    stretch, own = _in_runs(case, runs), _without_branches(runs)
     yield site.render(
         "case_earlier.html",
         urls.case(suite, case, number),
@@ -150,11 +159,11 @@ def _earlier_page(site: Site, suite: str, case: str, number: int) -> Iterator[Fi
         section="cases",
         clock=Clock(site.language, runs),
         case=case,
-        title=heading_of(site.catalog.result(*own[-1])),
+        title=heading_of(site.catalog.result(own[-1], own[-1].outcomes[case])),
         results=len(stretch),
         first=runs[0],
         last=runs[-1],
-        edited=len({outcome.case_key for _, outcome in own}) > 1,
+        edited=timeline.was_edited(case, own),
         before_url=urls.case(suite, case, number - 1) if number > 2 else None,
         **_results(site, stretch),
     )
@@ -176,18 +185,22 @@ def _results(site: Site, stretch: Sequence[Appearance]) -> dict[str, object]:
 
 
 def _failing(
-    site: Site, timeline: Timeline, history: Sequence[Appearance], case: str
+    site: Site, timeline: Timeline, verdicts: Mapping[Summary, CaseVerdict], case: str
 ) -> dict[Series, Failing]:
     """Return the streak of each model whose latest verdict, outside previews, is a failure.
 
     A case that was dropped from the suite is failing no longer.
     """
-    latest = {run.series: run for run, o in history if o.judged and run.set_aside != "branch"}
+    latest = {
+        run.series: run
+        for run, verdict in verdicts.items()
+        if verdict in JUDGED and run.set_aside != "branch"
+    }
     streaks = {}
     for series, run in latest.items():
         is_asked = case in timeline.latest[series].outcomes or run.set_aside
-        if is_asked and run.outcomes[case].status == "fail":
-            streak = streak_of(runs_leading_to(timeline, run), run, case)
+        if is_asked and verdicts[run] == "fail":
+            streak = streak_of(timeline, run, case)
             if shown := failing(site, streak, case):
                 streaks[series] = shown
     return streaks

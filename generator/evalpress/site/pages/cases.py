@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from evalpress import urls
+from evalpress.analysis.outcome import JUDGED
 from evalpress.analysis.summary import Series, Summary
 from evalpress.analysis.timeline import Timeline
 from evalpress.site.components.cases import (
@@ -68,13 +69,13 @@ def _grid_page(
 ) -> File:
     rows = []
     for case in sheet.items:
-        history = timeline.appearances(case)
-        latest = site.catalog.result(*history[-1])
+        verdicts, last = timeline.verdicts(case), timeline.runs_with(case)[-1]
+        latest = site.catalog.result(last, last.outcomes[case])
         cells = [
             cell(site, run, o, "") if (o := run.outcomes.get(case)) else None for run in columns
         ]
-        title, flipping = title_of(latest, 90), keeps_flipping(history)
-        second_tries = sum(outcome.flaky for _, outcome in history)
+        title, flipping = title_of(latest, 90), keeps_flipping(case, verdicts)
+        second_tries = list(verdicts.values()).count("flaky")
         rows.append(GridRow(case, title, latest.category, flipping, cells, second_tries))
     return site.render(
         "cases.html",
@@ -94,14 +95,14 @@ def _grid_page(
 
 def _flakiest(site: Site, timeline: Timeline) -> list[FlakyCase]:
     """Return the cases that most often passed only on a second try; among equals, the latest."""
-    counts = Counter(
-        case for run in reversed(timeline.runs) for case, o in run.outcomes.items() if o.flaky
-    )
+    runs = [run for run in reversed(timeline.runs) if run.has_flaky]
+    counts = Counter(case for run in runs for case, o in run.outcomes.items() if o.flaky)
     flakiest = []
     for case, second_tries in counts.most_common(_MOST_FLAKY):
-        history = timeline.appearances(case)
-        latest = next(one for one in reversed(history) if one[1].flaky)
-        title = title_of(site.catalog.result(*history[-1]), 90)
-        judged = sum(outcome.judged for _, outcome in history)
+        verdicts, last = timeline.verdicts(case), timeline.runs_with(case)[-1]
+        run = next(run for run in reversed(verdicts) if verdicts[run] == "flaky")
+        latest = run, run.outcomes[case]
+        title = title_of(site.catalog.result(last, last.outcomes[case]), 90)
+        judged = sum(verdict in JUDGED for verdict in verdicts.values())
         flakiest.append(FlakyCase(case, title, second_tries, judged, wrong_try(site, latest, 200)))
     return flakiest

@@ -27,11 +27,8 @@ def _forwards(site: Site, timeline: Timeline) -> Iterator[File]:
     cases = {case: case for case in timeline.cases}
     old_names = _old_names(site, timeline, cases)
     for name, case in (cases | old_names).items():
-        if case in newest.outcomes:
-            run, outcome = newest, newest.outcomes[case]
-        else:
-            run, outcome = timeline.appearances(case)[-1]
-        forwards[urls.latest(suite, slug(name))] = site.result_url(run, outcome)
+        run = newest if case in newest.outcomes else timeline.runs_with(case)[-1]
+        forwards[urls.latest(suite, slug(name))] = site.result_url(run, run.outcomes[case])
     forwards |= {urls.case(suite, old): urls.case(suite, new) for old, new in old_names.items()}
     for url, target in forwards.items():
         yield site.render("forward.html", url, target=target)

@@ -11,7 +11,7 @@ from evalpress.analysis.comparison import Cause, Change, cause_of, change_of
 from evalpress.analysis.differences import Differences, between_results, between_setups
 from evalpress.analysis.measures import POINTS
 from evalpress.analysis.outcome import Outcome
-from evalpress.analysis.streaks import runs_leading_to, streak_of
+from evalpress.analysis.streaks import streak_of
 from evalpress.analysis.summary import Summary
 from evalpress.analysis.timeline import Timeline
 from evalpress.schema import Message, Result, Status, digest, slug
@@ -181,7 +181,6 @@ class _ResultPages:
         self.skips_runs = len(recent) > 1 and bool(recent[-2].set_aside)
         skeleton = "MMMd" if recent[0].started_at.year == summary.started_at.year else "yMMMd"
         self.dates = {run: site.language.date(run.started_at, skeleton) for run in recent}
-        self.earlier = runs_leading_to(timeline, summary)
         self._setups: dict[Summary, Differences] = {}
         self.panels = panels_for("result", site, summary)
         outcomes = list(summary.outcomes.values())
@@ -222,7 +221,7 @@ class _ResultPages:
         decided = [check.passed for check in result.all_checks() if check.passed is not None]
         exchanges = texts.exchanges(result)
         since = self._since(self.previous, outcome, result, texts)
-        streak = streak_of(self.earlier, self.summary, outcome.id)
+        streak = streak_of(site.timeline(self.summary), self.summary, outcome.id)
         base, since_pass = self.previous, None
         if streak and streak.last_pass and streak.last_pass is not base:
             base = streak.last_pass
