@@ -74,7 +74,7 @@ class Summary:
     has_documents: bool = False
     answered_by: dict[str, int] = field(default_factory=dict)  # the cases that each model answered
     # With these two, a case is followed through a long history without loading every outcome.
-    cases_key: str = ""  # equal where two runs have the same cases, with the same questions
+    cases_key: str = ""  # equal where two runs have the same cases, asked and checked alike
     verdicts: str = ""  # a letter for each outcome, in order of id
     # Called on first use, since a list of runs needs no outcomes and the gate needs only a few.
     read_outcomes: Callable[[], dict[str, Outcome]] = dict
@@ -168,12 +168,13 @@ def summarise(run: Run, config: Config, precedent: Precedent | None = None) -> S
     cases, counts = _counts(run)
     measures = _measures(run, list(outcomes.values()), counts)
     model = current_name(run.model, config.history.renamed_models)
+    in_order = [outcomes[case] for case in sorted(outcomes)]
     return Summary(
         run=run.header(),
         series=Series(model, run.variant),
         read_outcomes=outcomes.copy,
-        cases_key=digest(sorted((case, outcome.case_key) for case, outcome in outcomes.items())),
-        verdicts="".join(_LETTERS[outcomes[case].verdict] for case in sorted(outcomes)),
+        cases_key=digest([(o.id, o.case_key, o.checker, o.max) for o in in_order]),
+        verdicts="".join(_LETTERS[outcome.verdict] for outcome in in_order),
         cases=cases,
         counts=counts,
         repeats=repeats_of(run.cases),

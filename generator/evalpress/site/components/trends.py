@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from markupsafe import Markup
@@ -269,15 +269,17 @@ class _TrendBuilder:
     def _own_marks(self) -> Iterator[Mark]:
         """Yield what a run and the one before it show: a new prompt or checker, and the gate."""
         gettext = self.site.language.gettext
+        columns = lru_cache(maxsize=1)(self.site.catalog.columns)
         states = {"accepted": gettext("accepted"), "failed": gettext("gate failed")}
         for series in self.series:
             runs = self.timeline.series[series]
-            counted = ((run, self.site.catalog.columns(run)) for run in runs if not run.set_aside)
-            for (before, was), (after, now) in pairwise(counted):
+            for before, after in pairwise(run for run in runs if not run.set_aside):
                 if (version := after.run.prompt_version) != before.run.prompt_version and version:
                     label = gettext("prompt %(version)s", version=version[:16])
                     yield Mark(after.id, label, _PROMPT)
-                if _checker_changed(was, now):
+                if before.cases_key != after.cases_key and _checker_changed(
+                    columns(before), columns(after)
+                ):
                     yield Mark(after.id, gettext("checker changed"), _CHECKER)
             for run in runs:
                 if (state := gate_standing(self.site, run).state) in states:
@@ -325,8 +327,6 @@ def _places(runs: list[Summary]) -> dict[Summary, int]:
 
 
 def _checker_changed(before: Columns, after: Columns) -> bool:
-    if before.checked == after.checked:
-        return False
     was = dict(zip(before.asked, before.checked, strict=True))
     return any(
         was.get(case, now) != now for case, now in zip(after.asked, after.checked, strict=True)
