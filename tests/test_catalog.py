@@ -87,7 +87,7 @@ def test_a_project_where_no_cache_can_be_written_is_still_read(evalpress):
 
 
 def test_a_settled_run_is_read_again_only_if_its_file_was_touched(evalpress, monkeypatch):
-    monkeypatch.setattr("evalpress.history.hashes._SETTLED_NS", 0)
+    monkeypatch.setattr("evalpress.history.hashes._FINE_TICK_NS", 0)
     hashed, file_digest = [], hashlib.file_digest
     monkeypatch.setattr(hashlib, "file_digest", lambda *a: hashed.append(a) or file_digest(*a))
     run, _ = store(make_run("P", commit="aaa"), make_run("P", 2))
@@ -102,6 +102,27 @@ def test_a_settled_run_is_read_again_only_if_its_file_was_touched(evalpress, mon
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert evalpress.json("list")[0]["commit"] == "bbb"
     assert len(hashed) == 3
+
+
+def test_a_new_file_is_read_again_if_its_clock_gives_only_whole_seconds(evalpress, monkeypatch):
+    monkeypatch.setattr("evalpress.history.hashes._FINE_TICK_NS", 0)
+    monkeypatch.setattr("evalpress.history.hashes._COARSE_TICK_NS", 3600 * 10**9)
+    hashed, file_digest = [], hashlib.file_digest
+    monkeypatch.setattr(hashlib, "file_digest", lambda *a: hashed.append(a) or file_digest(*a))
+    os.utime(f"runs/chat/{store(make_run('P')).id}.json", (1000, 1000))
+    evalpress("list")
+    evalpress("list")
+    assert len(hashed) == 2
+
+
+def test_a_case_is_followed_without_loading_runs_that_have_the_same_cases(evalpress):
+    store(*(make_run(verdicts, day) for day, verdicts in enumerate(["PF", "FP", "S", "PP"], 1)))
+    store(make_run(results("FP", flaky=True)[::-1], 5))
+    timeline = Catalog(ProjectDir()).suites["chat"]
+    assert list(timeline.verdicts("c0").values()) == ["pass", "fail", "skipped", "pass", "fail"]
+    assert list(timeline.verdicts("c1").values()) == ["fail", "pass", "pass", "flaky"]
+    assert timeline.verdict(timeline.runs[2], "c1") is None
+    assert ["outcomes" in vars(run) for run in timeline.runs] == [False, False, True, False, True]
 
 
 def test_a_prefix_that_only_one_runs_scorings_share_names_the_newest(evalpress):

@@ -8,7 +8,7 @@ enters it, so noise that a whole run shares can't pass for evidence from many ca
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby, pairwise
 from typing import Any
 
@@ -97,14 +97,19 @@ def mean_of_known(values: Array) -> Array:
 
 def _gain(ones: Array, seen: Array, ones_after: Array, seen_after: Array) -> Array:
     """Return the log likelihood ratio of two rates against one, for counts before and after."""
-    counts = np.arange(int((seen + seen_after).max(initial=0)) + 1)
-    n_log_n = counts * np.log(np.maximum(counts, 1))
+    n_log_n = _n_log_n(int((seen + seen_after).max(initial=0)))
 
     def fit(yes: Array, of: Array) -> Array:
         return np.asarray(n_log_n[yes] + n_log_n[of - yes] - n_log_n[of])
 
     apart = fit(ones, seen) + fit(ones_after, seen_after)
     return np.asarray(apart - fit(ones + ones_after, seen + seen_after))
+
+
+@cache
+def _n_log_n(most: int) -> Array:
+    counts = np.arange(most + 1)
+    return np.asarray(counts * np.log(np.maximum(counts, 1)))
 
 
 def _running_counts(rows: Array) -> tuple[Array, Array]:
@@ -164,14 +169,14 @@ def _gains_by_split(rows: Array, sign: int) -> Array:
 def _return_of(row: Array, state: int) -> tuple[int, int] | None:
     """Return where a row that had just taken `state` left it again, and where that was clear."""
     known = np.flatnonzero(~np.isnan(row))
-    left = row[known] != state
-    for start in np.flatnonzero(np.diff(left, prepend=False) & left):
-        length = int(np.append(left[start:], False).argmin())
-        strays = left[:start].sum()
-        if start < LEAST_RUNS or length < LEAST_RUNS or strays > start / 10:
-            continue
-        if _gain(*np.array([strays, start, length, length])) >= _RETURN_BAR:
+    start = strays = 0
+    for has_left, stretch in groupby((row[known] != state).tolist()):
+        length = len(list(stretch))
+        could_be = has_left and min(start, length) >= LEAST_RUNS and strays <= start / 10
+        if could_be and _gain(*np.array([strays, start, length, length])) >= _RETURN_BAR:
             return int(known[start]), int(known[start + length - 1]) + 1
+        start += length
+        strays += length * has_left
     return None
 
 
@@ -243,6 +248,9 @@ def _is_sudden(values: Array, start: int, flip: _Flip, stop: int) -> bool:
     before = len(runs) - np.count_nonzero(is_after)
     if min(before, len(runs) - before) < LEAST_RUNS:
         return False
+    was, now = levels[:before], levels[before:]
+    if (was == was[0]).all() and (now == now[0]).all() and flip.sign * (now[0] - was[0]) > 0:
+        return True  # a clean jump, as most are
     misfit = _misfits(is_after[None], levels, flip.sign)[0]
     if misfit <= 0.05 * levels.var() * len(runs):
         return True

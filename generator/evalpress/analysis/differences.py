@@ -365,6 +365,8 @@ def _parts_that_differ(found: Differences, was: Outcome, now: Outcome) -> Iterat
         return  # another question is bound to retrieve and call other things
     if change == "rechecked":
         yield "checker"
+    if not (was.calls_key or was.prompt_key or was.results_key or was.documents_key):
+        return
     keys: dict[CasePart, tuple[str | None, str | None]] = {
         "calls": (was.calls_key, now.calls_key),
         "prompt": (was.prompt_key, now.prompt_key),

@@ -260,17 +260,15 @@ class _Followed:
         import numpy as np
 
         own = values[rows]
-        known = ~np.isnan(own)
-        # Before its first answer and after its last, a case may not have been in the suite.
-        has_begun = known.cumsum(axis=1) > 0
-        goes_on = known[:, ::-1].cumsum(axis=1)[:, ::-1] > 0
-        missing = has_begun & goes_on & ~known
-        tables = [own]
-        if missing.any():
+        known, tables = ~np.isnan(own), [own]
+        if not known.all():
+            # Before its first answer and after its last, a case may not have been in the suite.
+            has_begun = known.cumsum(axis=1) > 0
+            goes_on = known[:, ::-1].cumsum(axis=1)[:, ::-1] > 0
             worst_of = np.nanmin if change.sign > 0 else np.nanmax
             is_amount = self.key in AMOUNTS
             worst = worst_of(own, axis=1, keepdims=True) if is_amount else worst_of(values)
-            tables.append(np.where(missing, worst, own))
+            tables.append(np.where(has_begun & goes_on & ~known, worst, own))
         gains = []
         for table in tables:
             before, after = (
@@ -321,4 +319,4 @@ def _level(key: str, values: Array, weights: Array) -> float:
     if key == LATENCY:
         return float(np.median(np.nanmedian(values, axis=1)))
     means = mean_of_known(values)
-    return float(means.sum() if key == COST else np.average(means, weights=weights))
+    return float(means.sum() if key == COST else (means * weights).sum() / weights.sum())

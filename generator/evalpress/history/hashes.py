@@ -9,8 +9,10 @@ from pathlib import Path
 
 from evalpress.resources import ProjectDir, write_atomic
 
-# A file written twice within one tick of its file system's clock keeps its times. FAT's is 2 s.
-_SETTLED_NS = 2 * 10**9
+# A file written twice within one tick of its file system's clock keeps its times. A clock that
+# gives only whole seconds ticks every one or two, and the others every 16 ms at most.
+_SECOND_NS = 10**9
+_COARSE_TICK_NS, _FINE_TICK_NS = 2 * _SECOND_NS, _SECOND_NS // 10
 
 _Entry = tuple[tuple[int, int, int, int], bytes]  # the file's size, times and inode; its hash
 
@@ -21,7 +23,7 @@ class FileHashes:
     def __init__(self, project: ProjectDir) -> None:
         self._project = project
         self._path = project.cache_root / "hashes" / "runs"
-        self._settled_before = time.time_ns() - _SETTLED_NS
+        self._now = time.time_ns()
         self._known: dict[str, _Entry] = {}
         self._seen: dict[str, _Entry] = {}
         with suppress(OSError, zlib.error, ValueError):  # zlib notices damage
@@ -35,7 +37,9 @@ class FileHashes:
         if entry is None or entry[0] != state:
             with path.open("rb", 0) as stream:
                 entry = state, hashlib.file_digest(stream, "sha256").digest()
-        if max(stat.st_mtime_ns, stat.st_ctime_ns) < self._settled_before:
+        times = stat.st_mtime_ns, stat.st_ctime_ns
+        tick = _FINE_TICK_NS if all(ns % _SECOND_NS for ns in times) else _COARSE_TICK_NS
+        if max(times) < self._now - tick:
             self._seen[path.name] = entry
         return entry[1]
 
