@@ -133,3 +133,11 @@ def test_an_edited_or_dropped_case_says_so(evalpress):
     assert "The case changed. The answer changed." in run_page(edited, "a").text
     assert "No model's latest run has this case." in page("chat/cases/a.html").text
     assert "latest run has this case" not in page("chat/cases/c0.html").text
+
+
+def test_an_answer_that_always_passed_does_not_vary_for_having_come_on_a_second_try(evalpress):
+    store(make_run("P", 1), make_run(results("P", flaky=True), 2), make_run("P", 3))
+    evalpress("build")
+    text = page("chat/cases/c0.html").text
+    assert "1 distinct answer ✓ Passed Right answer 0" in text
+    assert "3 times since" in text

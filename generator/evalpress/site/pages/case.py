@@ -220,11 +220,12 @@ def _answer(site: Site, same: list[Appearance], cells: dict[Summary, Cell]) -> D
     result = site.catalog.result(*same[0])
     text = result.final_output()
     by_verdict: dict[str, list[Cell]] = {}
-    for run, _ in same:
-        by_verdict.setdefault(cells[run].text, []).append(cells[run])
-    latest = cells[same[0][0]]
-    if latest.flaky:  # this is the answer of its second try, which passed
-        latest = cell(site, same[0][0], same[0][1]._replace(flaky=False), "")
+    for run, outcome in same:
+        shown = cells[run]
+        if shown.flaky:  # this is the answer of its second try, which passed
+            shown = cell(site, run, outcome._replace(flaky=False), "")
+        by_verdict.setdefault(shown.text, []).append(shown)
+    latest = next(iter(by_verdict.values()))[0]
     return DistinctAnswer(
         verdicts=[(alike[0], len(alike)) for alike in by_verdict.values()],
         text=text and text[:_LONGEST_ANSWER],
